@@ -1,0 +1,3 @@
+from triage_bot.handlers.cli import main
+
+main()

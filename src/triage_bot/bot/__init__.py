@@ -1,0 +1,1 @@
+"""The support desk: requests, routing, labels and the store behind them."""

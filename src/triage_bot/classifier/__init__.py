@@ -1,0 +1,1 @@
+"""Text and questions in, validated answers out."""

@@ -1,0 +1,1 @@
+"""Typed settings, the question schema and the Slack manifest."""

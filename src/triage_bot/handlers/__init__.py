@@ -1,0 +1,1 @@
+"""Every way in: Slack listeners, the HTTP API and the command line."""

@@ -1,0 +1,27 @@
+"""The `triage-bot` command. Each module registers its commands and imports what they need only when they run."""
+
+import sys
+
+import typer
+
+from triage_bot.handlers.cli import common
+
+app = typer.Typer(
+    help="Route customer messages in Slack with a local encoder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(common.options)
+
+
+def main() -> None:
+    try:
+        app(prog_name="triage-bot")
+    except Exception as error:
+        from triage_bot.config.errors import TriageError
+
+        if not isinstance(error, TriageError | OSError):
+            raise
+        sys.exit(f"Error: {error}")
