@@ -1,0 +1,90 @@
+"""The ways in which the Web API can be told to misbehave."""
+
+import math
+import random
+import time
+from dataclasses import dataclass
+
+CALLS_PER_MINUTE = {
+    "chat.postMessage": 60,
+    "chat.update": 50,
+    "chat.delete": 50,
+    "conversations.history": 50,
+    "conversations.replies": 50,
+    "conversations.info": 50,
+    "users.conversations": 20,
+    "usergroups.list": 20,
+    "usergroups.users.list": 20,
+}
+DEFAULT_CALLS_PER_MINUTE = 100
+POST_BURST = 3
+
+
+@dataclass
+class Fault:
+    """One planned mishap. Without an `error`, the connection drops instead of an answer."""
+
+    method: str
+    times: int = 1
+    rate: float | None = None
+    error: str | None = None
+    status: int = 200
+    retry_after: int | None = None
+    takes_effect: bool = False
+
+
+class Faults:
+    """Each fault hits the next `times` calls of a method ("*" for any), or a seeded share `rate` of all its calls."""
+
+    def __init__(self) -> None:
+        self.random = random.Random(0)
+        self.real_limits = False
+        self._planned: list[Fault] = []
+        self._buckets: dict[tuple[str, str], tuple[float, float]] = {}
+
+    def rate_limit(self, method: str, times: int = 1, *, rate: float | None = None, retry_after: int = 1) -> None:
+        self._planned.append(Fault(method, times, rate, "ratelimited", 429, retry_after))
+
+    def lose_reply(self, method: str, times: int = 1, *, rate: float | None = None) -> None:
+        """The call takes effect, then the connection drops."""
+        self._planned.append(Fault(method, times, rate, takes_effect=True))
+
+    def fail(
+        self,
+        method: str,
+        error: str,
+        times: int = 1,
+        *,
+        rate: float | None = None,
+        status: int = 200,
+        takes_effect: bool = False,
+    ) -> None:
+        """Answer with any error. Slack's `fatal_error` can follow a call that took effect."""
+        self._planned.append(Fault(method, times, rate, error, status, takes_effect=takes_effect))
+
+    def clear(self) -> None:
+        self._planned.clear()
+
+    def draw(self, method: str, channel: str) -> Fault | None:
+        """The fault that hits this call, if any."""
+        for fault in self._planned:
+            if fault.method not in (method, "*"):
+                continue
+            if fault.rate is None and fault.times > 0:
+                fault.times -= 1
+                return fault
+            if fault.rate is not None and self.random.random() < fault.rate:
+                return fault
+        return self._over_limit(method, channel) if self.real_limits else None
+
+    def _over_limit(self, method: str, channel: str) -> Fault | None:
+        """A token bucket for each method; posts have a small one for each channel."""
+        per_minute = CALLS_PER_MINUTE.get(method, DEFAULT_CALLS_PER_MINUTE)
+        key, size = ((method, channel), POST_BURST) if method == "chat.postMessage" else ((method, ""), per_minute)
+        now = time.monotonic()
+        tokens, then = self._buckets.get(key, (size, now))
+        tokens = min(size, tokens + (now - then) * per_minute / 60)
+        if tokens < 1:
+            return Fault(method, error="ratelimited", status=429, retry_after=math.ceil((1 - tokens) * 60 / per_minute))
+        self._buckets[key] = (tokens - 1, now)
+        return None
