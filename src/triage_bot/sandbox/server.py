@@ -6,6 +6,7 @@ from aiohttp import web
 
 from triage_bot.sandbox.api import WebApi
 from triage_bot.sandbox.interactions import Interactions
+from triage_bot.sandbox.page import Page, loopback_only
 
 HOST = "127.0.0.1"
 
@@ -16,8 +17,8 @@ class Sandbox(Interactions):
     def __init__(self, port: int = 0) -> None:
         super().__init__()
         self._port = port
-        app = web.Application()
-        app.add_routes(WebApi(self).routes())
+        app = web.Application(middlewares=[loopback_only])
+        app.add_routes([*WebApi(self).routes(), *Page(self).routes()])
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
 
     @property
