@@ -1,0 +1,149 @@
+"""The tables. Migrations are append-only. Times are Unix seconds, and a `ts` is Slack's identifier, kept as text.
+
+Message text stands in three places: `messages.text`, `labels.text` and, until it is processed, `inbox.payload`.
+"""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("triage")
+
+
+def run(db: Database, script: str) -> None:
+    """Statements end with a semicolon at the end of a line. `executescript` would commit the migration half done."""
+    for statement in script.split(";\n"):
+        db.execute(statement)
+
+
+@migrations()
+def create_desk(db: Database) -> None:
+    run(
+        db,
+        """
+        CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+        CREATE TABLE inbox (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            key TEXT NOT NULL UNIQUE,
+            channel TEXT NOT NULL,
+            ts TEXT NOT NULL,
+            payload TEXT NOT NULL,
+            attempts INTEGER NOT NULL DEFAULT 0,
+            not_before REAL NOT NULL DEFAULT 0
+        );
+        CREATE INDEX inbox_channel ON inbox (channel, id, not_before);
+
+        CREATE TABLE requests (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            channel TEXT NOT NULL,
+            thread_ts TEXT NOT NULL,
+            created REAL NOT NULL,
+            state TEXT NOT NULL DEFAULT 'new',
+            in_thread INTEGER NOT NULL DEFAULT 0,
+            revision INTEGER NOT NULL DEFAULT 1,
+            classified INTEGER NOT NULL DEFAULT 0,
+            model TEXT,
+            problem TEXT,
+            suggested TEXT,
+            team TEXT,
+            routed_by TEXT,
+            routed_at REAL,
+            dismissed_by TEXT,
+            reopened INTEGER NOT NULL DEFAULT 0,
+            owner TEXT,
+            taken_at REAL,
+            remind_at REAL,
+            prediction TEXT
+        );
+        CREATE INDEX requests_created ON requests (created);
+        CREATE INDEX requests_state ON requests (state, created);
+        CREATE INDEX requests_thread ON requests (channel, thread_ts);
+        CREATE INDEX requests_unclassified ON requests (id) WHERE revision > classified;
+        CREATE INDEX requests_reminders ON requests (remind_at) WHERE remind_at IS NOT NULL;
+
+        CREATE TABLE messages (
+            channel TEXT NOT NULL,
+            ts TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            thread_ts TEXT,
+            author TEXT,
+            author_name TEXT,
+            version REAL NOT NULL,
+            received REAL NOT NULL,
+            request INTEGER REFERENCES requests (id),
+            unread INTEGER NOT NULL DEFAULT 0,
+            text TEXT,
+            PRIMARY KEY (channel, ts)
+        );
+        CREATE INDEX messages_request ON messages (request) WHERE request IS NOT NULL;
+        CREATE INDEX messages_thread ON messages (channel, thread_ts) WHERE thread_ts IS NOT NULL;
+        CREATE INDEX messages_unread ON messages (received) WHERE unread;
+
+        CREATE TABLE alerts (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            request INTEGER NOT NULL REFERENCES requests (id),
+            question TEXT NOT NULL,
+            reply_ts TEXT NOT NULL,
+            ping REAL NOT NULL,
+            created REAL NOT NULL,
+            UNIQUE (request, question, reply_ts)
+        );
+        CREATE INDEX alerts_ping ON alerts (ping);
+
+        CREATE TABLE labels (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            request INTEGER REFERENCES requests (id),
+            author TEXT,
+            labels TEXT NOT NULL,
+            who TEXT NOT NULL,
+            at REAL NOT NULL,
+            status TEXT NOT NULL DEFAULT 'candidate',
+            kind TEXT NOT NULL,
+            model TEXT,
+            rubric INTEGER NOT NULL,
+            reason TEXT,
+            prediction TEXT,
+            text TEXT NOT NULL
+        );
+        CREATE UNIQUE INDEX labels_person ON labels (request, who) WHERE status != 'blind';
+        CREATE INDEX labels_request ON labels (request);
+        CREATE INDEX labels_status ON labels (status, kind, at);
+
+        CREATE TABLE label_history (
+            id INTEGER PRIMARY KEY,
+            label INTEGER NOT NULL,
+            action TEXT NOT NULL,
+            who TEXT NOT NULL,
+            at REAL NOT NULL,
+            labels TEXT NOT NULL,
+            status TEXT NOT NULL
+        );
+        CREATE INDEX label_history_label ON label_history (label);
+        CREATE TRIGGER label_history_no_update BEFORE UPDATE ON label_history
+            BEGIN SELECT RAISE(ABORT, 'label_history is append-only'); END;
+        CREATE TRIGGER label_history_no_delete BEFORE DELETE ON label_history
+            BEGIN SELECT RAISE(ABORT, 'label_history is append-only'); END;
+
+        CREATE TABLE outbox (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            key TEXT NOT NULL UNIQUE,
+            kind TEXT NOT NULL,
+            request INTEGER REFERENCES requests (id),
+            data TEXT NOT NULL,
+            place TEXT NOT NULL,
+            thread_ts TEXT,
+            priority INTEGER NOT NULL,
+            revision INTEGER NOT NULL DEFAULT 1,
+            sent INTEGER NOT NULL DEFAULT 0,
+            changed REAL NOT NULL,
+            state TEXT NOT NULL DEFAULT 'absent',
+            channel TEXT,
+            ts TEXT,
+            digest TEXT,
+            attempted REAL,
+            failures INTEGER NOT NULL DEFAULT 0,
+            not_before REAL NOT NULL DEFAULT 0
+        );
+        CREATE INDEX outbox_due ON outbox (place, state, priority, id, not_before) WHERE revision > sent;
+        CREATE INDEX outbox_request ON outbox (request) WHERE request IS NOT NULL;
+        CREATE INDEX outbox_channel ON outbox (channel) WHERE channel IS NOT NULL""",
+    )
