@@ -23,7 +23,7 @@ class Verdict:
 
 def decide(answers: Mapping[str, Answer], config: Config) -> Verdict:
     route_by = config.policy.route_by
-    team = answers[route_by].decided if route_by in answers else None
+    team = answers[route_by].decided if route_by and route_by in answers else None
     others = {name: answers[name] for name in config.questions if name in answers and name != route_by}
     flags = {
         name: answer.best

@@ -1,7 +1,7 @@
 """Typed questions.
 
 Every question is a list of options with string identifiers: a choice's names, a score's level numbers, and "false" and
-"true" for a noul. Code works with those identifiers; `value` and `option` convert to and from what JSON and people write.
+"true" for a noul. Code works with those identifiers; `value` and `option` convert to and from what people write.
 """
 
 from typing import Annotated, Literal

@@ -15,6 +15,7 @@ RUBRIC_VERSION = 1
 DEFAULTS = tomllib.loads(Path(__file__).with_name("default.toml").read_text(encoding="utf-8"))
 RESERVED = {"id", "text"}  # a labelled row holds these beside one field per question
 
+Role = Literal["english", "multilingual", "entailment"]
 Share = Annotated[float, Field(gt=0, lt=1)]
 
 
@@ -72,7 +73,7 @@ class Model(Strict):
     budget: Share = 0.05
     confidence: Share = 0.95
     threads: PositiveInt | None = None
-    folders: dict[Literal["english", "multilingual", "entailment"], Path] = {}
+    folders: dict[Role, Path] = {}
     """Local copies of the backbones, used instead of the Hugging Face hub."""
 
 

@@ -1,0 +1,67 @@
+"""Turn a network into an 8-bit ONNX file. It runs as a process of its own, so that a server never holds torch's memory.
+
+Weights and activations are quantised in blocks within one token. Unlike one scale for a whole tensor, that survives the
+few huge activations that encoders have, and no text's answer can depend on the texts beside it.
+"""
+
+import logging
+import shutil
+import sys
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+from torch import Tensor, nn
+
+from triage_bot.classifier.encoders.adapter import Adapter
+from triage_bot.classifier.encoders.networks import Embedder, Entailer, Tuned
+
+BLOCK = 128
+INT8_ARITHMETIC = 4  # MatMulNBits' accuracy level
+
+
+class HalfEmbedding(nn.Module):
+    """The vocabulary table at half the memory."""
+
+    def __init__(self, table: nn.Embedding) -> None:
+        super().__init__()
+        self.table = table.half()
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.table(ids).float()
+
+
+def compile_network(network: nn.Module, path: Path) -> None:
+    encoder = next(network.children())
+    encoder.set_input_embeddings(HalfEmbedding(encoder.get_input_embeddings()))
+    # Texts run in groups of equal length, so the graph needs no padding mask.
+    torch.onnx.export(
+        network.eval(),
+        (torch.full((2, 9), 5),),
+        path,
+        input_names=["ids"],
+        output_names=["features"],
+        dynamic_axes={"ids": {0: "texts", 1: "tokens"}},
+        opset_version=20,
+        dynamo=False,
+    )
+    quantiser = MatMulNBitsQuantizer(
+        onnx.load(path), bits=8, block_size=BLOCK, is_symmetric=True, accuracy_level=INT8_ARITHMETIC
+    )
+    quantiser.process()
+    quantiser.model.save_model_to_file(str(path), use_external_data_format=False)
+
+
+def main(kind: str, backbone: Path, out: Path, adapter: Path | None = None) -> None:
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    untuned = {"similarity": Embedder, "entailment": Entailer}
+    network = Tuned.load(backbone, Adapter(adapter)) if adapter else untuned[kind](backbone)
+    compile_network(network, out / "model.onnx")
+    shutil.copyfile(backbone / "tokenizer.json", out / "tokenizer.json")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], *map(Path, sys.argv[2:]))

@@ -1,0 +1,115 @@
+"""A compiled network on ONNX Runtime: built on first use, loaded on first need."""
+
+import subprocess
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import joblib
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from triage_bot.classifier.encoders.adapter import Adapter
+from triage_bot.classifier.encoders.backbones import BACKBONES
+from triage_bot.classifier.files import build_once, cache_path, file_hash, fingerprint
+from triage_bot.classifier.progress import say
+from triage_bot.config.errors import TriageError
+from triage_bot.config.settings import Model
+
+WINDOW = 192  # tokens
+OVERLAP = 32
+BATCH_TOKENS = 512
+MOST_THREADS = 8
+
+_RECIPE = [file_hash(Path(__file__).with_name(name)) for name in ("networks.py", "compiler.py")]
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # a customer's "</s>" is text
+    return tokenizer
+
+
+def thread_count(settings: Model) -> int:
+    """joblib counts the CPUs that a container is allowed, where the runtime's default counts the host's."""
+    return settings.threads or min(joblib.cpu_count(), MOST_THREADS)
+
+
+class Runtime:
+    def __init__(self, kind: str, backbone: str, settings: Model, adapter: Adapter | None = None) -> None:
+        self._kind, self._backbone, self._settings, self._adapter = kind, BACKBONES[backbone], settings, adapter
+        self.hash = fingerprint(
+            kind, self._backbone.weights, adapter and adapter.hash, _RECIPE, onnxruntime.__version__, WINDOW, OVERLAP
+        )
+        self.folder = cache_path(f"{kind}-{backbone}-{self.hash}")
+        self._lock = threading.Lock()
+        self._loaded: tuple[Tokenizer, onnxruntime.InferenceSession] | None = None
+
+    @property
+    def loaded(self) -> bool:
+        return self._loaded is not None
+
+    def build(self) -> Path:
+        return build_once(self.folder, self._compile)
+
+    def windows(self, text: str, hypothesis: str | None = None) -> list[list[int]]:
+        """The whole text as overlapping runs of token IDs, each followed by the hypothesis if there is one."""
+        tokenizer, _ = self._load()
+        first = tokenizer.encode(text, add_special_tokens=False)
+        first.truncate(WINDOW, stride=OVERLAP)
+        second = tokenizer.encode(hypothesis, add_special_tokens=False) if hypothesis else None
+        if second:
+            second.truncate(WINDOW)
+        whole = tokenizer.post_process(first, second)
+        return [whole.ids] + [window.ids for window in whole.overflowing]
+
+    def run(self, groups: Sequence[list[list[int]]]) -> list[np.ndarray]:
+        """For each group of windows, the network's output for each window."""
+        _, session = self._load()
+        by_length = defaultdict(list)
+        for group, windows in enumerate(groups):
+            for index, window in enumerate(windows):
+                by_length[len(window)].append((group, index))
+        outputs: dict[tuple[int, int], np.ndarray] = {}
+        for length, places in by_length.items():
+            size = max(1, BATCH_TOKENS // length)
+            for start in range(0, len(places), size):
+                batch = places[start : start + size]
+                ids = np.array([groups[group][index] for group, index in batch], dtype=np.int64)
+                outputs.update(zip(batch, session.run(None, {"ids": ids})[0], strict=True))
+        return [np.stack([outputs[group, index] for index in range(len(w))]) for group, w in enumerate(groups)]
+
+    def _load(self) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
+        with self._lock:
+            if self._loaded is None:
+                folder = self.build()
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = thread_count(self._settings)
+                options.add_session_config_entry("session.force_spinning_stop", "1")
+                options.log_severity_level = 3
+                try:
+                    session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+                    self._loaded = load_tokenizer(folder), session
+                except Exception as error:
+                    raise TriageError(
+                        f"The compiled model in {folder} is damaged. Delete that folder to rebuild it."
+                    ) from error
+            return self._loaded
+
+    def _compile(self, out: Path) -> None:
+        say(f"First use: fetching {self._backbone.repository}...")
+        source = self._backbone.fetch(self._settings.folders)
+        say("First use: compiling it for this machine (about half a minute)...")
+        arguments = [self._kind, source, out, *([self._adapter.path] if self._adapter else [])]
+        command = [sys.executable, "-P", "-m", "triage_bot.classifier.encoders.compiler", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        if done.returncode:
+            cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
+            raise TriageError(
+                f"Compiling the model failed: {cause}. It needs 3 GB of memory and 1 GB free in {out.parent}."
+            )

@@ -1,0 +1,1 @@
+"""Training, and the models that a team has trained."""

@@ -1,0 +1,53 @@
+"""Refit one question's head: a logistic correction to what the model already says, pulled towards no correction."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from triage_bot.classifier.maths import softmax
+from triage_bot.classifier.readers import Reading
+
+FOLDS = 5
+PULLS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01)
+
+
+def fit(reading: Reading, targets: np.ndarray, pull: float) -> dict[str, np.ndarray]:
+    inputs = np.hstack([np.pad(part, ((0, 0), (0, 1)), constant_values=1) for part in reading.features.values()])
+    wanted = np.eye(reading.prior.shape[1])[targets]
+    shape = (wanted.shape[1], inputs.shape[1])
+    inputs = inputs.astype(np.float64)
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        predicted = softmax(reading.prior + inputs @ flat.reshape(shape).T)
+        gradient = ((predicted - wanted).T @ inputs).ravel() + pull * flat
+        return _log_loss(predicted, targets) + pull / 2 * flat @ flat, gradient
+
+    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 200, "ftol": 1e-6})
+    ends = np.cumsum([part.shape[1] + 1 for part in reading.features.values()])
+    parts = np.split(best.x.reshape(shape), ends[:-1], axis=1)
+    return {space: np.ascontiguousarray(part) for space, part in zip(reading.features, parts, strict=True)}
+
+
+def cross_validate(reading: Reading, targets: np.ndarray) -> tuple[float, np.ndarray]:
+    """The pull that predicts left-out rows best, and each row's probabilities when it was left out."""
+    folds = np.empty(len(targets), dtype=int)
+    shuffled = np.random.default_rng(0).permutation(len(targets))
+    folds[shuffled[np.argsort(targets[shuffled], kind="stable")]] = np.arange(len(targets)) % FOLDS
+
+    def left_out(pull: float) -> np.ndarray:
+        predicted = np.empty_like(reading.prior)
+        for fold in np.unique(folds):
+            out = folds == fold
+            predicted[out] = reading.take(out).probabilities(fit(reading.take(~out), targets[~out], pull))
+        return predicted
+
+    best = PULLS[0], left_out(PULLS[0])
+    for pull in PULLS[1:]:
+        predicted = left_out(pull)
+        if _log_loss(predicted, targets) >= _log_loss(best[1], targets):
+            break
+        best = pull, predicted
+    return best
+
+
+def _log_loss(predicted: np.ndarray, targets: np.ndarray) -> float:
+    return -np.log(predicted[np.arange(len(targets)), targets].clip(1e-300)).sum()

@@ -1,0 +1,134 @@
+"""Cleaned texts in; for each question, probabilities before any team's training and the features to train on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from triage_bot.classifier.binding import Binding, Prompt, membership
+from triage_bot.classifier.encoders.adapter import Adapter
+from triage_bot.classifier.encoders.runtime import Runtime
+from triage_bot.classifier.files import build_once, cache_path, fingerprint
+from triage_bot.classifier.maths import softmax, unit
+from triage_bot.classifier.progress import track
+from triage_bot.config.settings import Model
+
+SIMILARITY_SCALE = 25.0
+NEW_OPTION_SIMILARITY = 0.35  # how like a new option's wording a text must be to draw level with the trained options
+CHUNK = 250
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One question about many texts."""
+
+    prior: np.ndarray
+    """[texts, options], logits."""
+    features: dict[str, np.ndarray]
+    """By feature space, [texts, width], each of length one."""
+
+    def probabilities(self, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+        logits = self.prior.copy()
+        for space in self.features.keys() & weights.keys():
+            logits += self.features[space] @ weights[space][:, :-1].T + weights[space][:, -1]
+        return softmax(logits)
+
+    def take(self, rows: np.ndarray) -> "Reading":
+        return Reading(self.prior[rows], {space: features[rows] for space, features in self.features.items()})
+
+
+class Readers:
+    """The encoders of one lane. None is built or loaded until a question needs it."""
+
+    def __init__(self, lane: str, adapter: Adapter, entailment: Runtime, settings: Model) -> None:
+        self.lane, self.adapter = lane, adapter
+        self.tuned = Runtime("tuned", adapter.backbone, settings, adapter)
+        self.similarity = Runtime("similarity", lane, settings)
+        self.entailment = entailment
+        self._embed_phrase = lru_cache(4096)(lambda phrase: self._embed([phrase], False)[0])
+
+    def runtimes(self, binding: Binding) -> list[Runtime]:
+        untuned = self.entailment if binding.prompt.type == "noul" else self.similarity
+        return [self.tuned] * (binding.head is not None) + [untuned] * bool(binding.untrained)
+
+    def read(self, texts: Sequence[str], bindings: Mapping[str, Binding], remember: bool = False) -> dict[str, Reading]:
+        """`remember` keeps the encoders' outputs in the cache folder; it is for the bank, never for customers' text."""
+        pooled = cache(lambda: _outputs(self.tuned, texts, remember))
+        embeddings = cache(lambda: self._embed(texts, remember))
+        readings = {}
+        for name, binding in bindings.items():
+            if binding.head:
+                features = np.stack([self._merge(binding.head, windows) for windows in pooled()])
+                readings[name] = self._trained(
+                    binding, binding.head, features, embeddings() if binding.untrained else None
+                )
+            elif binding.prompt.type == "noul":
+                readings[name] = self._entailed(binding.prompt, texts)
+            else:
+                prior = SIMILARITY_SCALE * embeddings() @ self._targets(binding.prompt, binding.options).T
+                readings[name] = Reading(prior, {f"similarity-{self.lane}": embeddings()})
+        return readings
+
+    def _merge(self, head: str, windows: np.ndarray) -> np.ndarray:
+        """One vector for a text of several windows: a flag or a level counts wherever it stands."""
+        mine = windows[:, list(self.adapter.heads).index(head)]
+        features, attention = mine[:, :-1], mine[:, -1]
+        if len(features) == 1:
+            return features[0]
+        if self.adapter.heads[head].type == "choice":
+            return softmax(attention) @ features
+        levels = softmax(self.adapter.logits(head, features))
+        return features[(levels @ np.arange(levels.shape[1])).argmax()]
+
+    def _trained(self, binding: Binding, head: str, features: np.ndarray, embeddings: np.ndarray | None) -> Reading:
+        known = softmax(self.adapter.logits(head, features)) @ membership(binding.head_options, binding.options)
+        removed = (1 - known.sum(1, keepdims=True)).clip(0)
+        spaces = {f"tuned-{self.lane}": unit(features)}
+        if embeddings is None:
+            return Reading(np.log(known + removed / len(binding.options)), spaces)
+        # New options take a share by their wording, and the trained ones divide the rest as they did before.
+        margins = embeddings @ self._targets(binding.prompt, binding.untrained).T - NEW_OPTION_SIMILARITY
+        shares = softmax(SIMILARITY_SCALE * np.pad(margins, ((0, 0), (0, 1))))
+        new = shares[:, :-1] + shares[:, -1:] * removed * softmax(SIMILARITY_SCALE * margins)
+        mixed = shares[:, -1:] * known + new @ membership(binding.untrained, binding.options)
+        return Reading(np.log(mixed), spaces | {f"similarity-{self.lane}": embeddings})
+
+    def _embed(self, texts: Sequence[str], remember: bool) -> np.ndarray:
+        return unit(np.stack([windows.mean(0) for windows in _outputs(self.similarity, texts, remember)]))
+
+    def _targets(self, prompt: Prompt, options: list[str]) -> np.ndarray:
+        return unit(np.stack([sum(map(self._embed_phrase, wordings(prompt, option))) for option in options]))
+
+    def _entailed(self, prompt: Prompt, texts: Sequence[str]) -> Reading:
+        outputs = self.entailment.run([self.entailment.windows(text, hypothesis(prompt)) for text in texts])
+        strongest = np.stack([windows[windows[:, 0].argmax()] for windows in outputs]).astype(np.float64)
+        return Reading(np.pad(strongest[:, :1], ((0, 0), (1, 0))), {f"entailment-{self.lane}": unit(strongest[:, 1:])})
+
+
+def wordings(prompt: Prompt, option: str) -> list[str]:
+    phrase = prompt.phrases[option]
+    return [phrase, f"{prompt.instructions} {phrase}"]
+
+
+def hypothesis(prompt: Prompt) -> str:
+    return prompt.instructions
+
+
+def _outputs(runtime: Runtime, texts: Sequence[str], remember: bool) -> list[np.ndarray]:
+    if not remember:
+        return runtime.run([runtime.windows(text) for text in texts])
+
+    def encode(folder: Path) -> None:
+        runtime.build()
+        starts = track(
+            range(0, len(texts), CHUNK), f"First use: reading {len(texts):,} bank rows to measure thresholds"
+        )
+        outputs = [output for start in starts for output in _outputs(runtime, texts[start : start + CHUNK], False)]
+        np.savez(folder / "outputs.npz", windows=np.concatenate(outputs), ends=np.cumsum([0, *map(len, outputs)]))
+
+    with np.load(build_once(cache_path(f"bank-{fingerprint(runtime.hash, texts)}"), encode) / "outputs.npz") as stored:
+        windows = stored["windows"]
+        return [windows[start:end] for start, end in pairwise(stored["ends"])]
