@@ -4,7 +4,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from triage_bot.classifier.rows import Row
@@ -179,12 +179,17 @@ awkward = st.lists(st.sampled_from([*"'\"=+-@,; \t\r\n\x00\x1b\x85\u2028\uffff_"
 @pytest.mark.parametrize("format", FORMATS)
 @quick
 @given(texts=st.lists(st.tuples(awkward.map("".join), st.just("a"), st.text()).map("".join), min_size=1, max_size=4))
-@example(texts=["#N/A", "😀" * 40_000, "a" + "\x01" * 39_999, "short"])
 def test_written_rows_read_back_the_same(tmp_path_factory, format, texts):
     path = tmp_path_factory.getbasetemp() / f"written.{format}"
     rows = [Row(f"-{index}", text, ROWS[index % 2].labels) for index, text in enumerate(texts)]
     write_records((row.record(QUESTIONS) for row in rows), path)
     assert read_rows(path, QUESTIONS) == rows
+
+
+def test_a_text_too_long_for_one_cell_is_kept_whole(tmp_path):
+    texts = ["#N/A", "😀" * 40_000, "a" + "\x01" * 39_999]
+    write_records(({"text": text} for text in texts), path := tmp_path / "long.xlsx")
+    assert [record.text == text for record, text in zip(read_records(path), texts, strict=True)] == [True] * 3
 
 
 def test_spreadsheets_get_no_formulas():

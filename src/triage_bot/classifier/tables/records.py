@@ -35,7 +35,7 @@ class BadRow:
 
 
 def read_records(path: Path, columns: Mapping[str, str] | None = None) -> Iterator[Record | BadRow]:
-    """Every row that is not empty. `columns` maps a heading to `text` or `id`. Only a fault of the whole file raises."""
+    """Each row that is not empty. `columns` maps a heading to `text` or `id`. Only the whole file's faults raise."""
     return records(path, Columns(columns or {}, {}))
 
 
@@ -104,7 +104,7 @@ def _json_pairs(line: str) -> tuple[tuple[str, object], ...]:
 
 
 def _record(number: int, fields: dict[str, object]) -> Record | BadRow:
-    given, text = fields.pop("id", None), fields.pop("text", None)
+    given, text = fields.get("id"), fields.get("text")
     if isinstance(given, bool) or not isinstance(given, str | int | None):
         return BadRow(number, None, "The id is neither a string nor a whole number. Put it in quotes.")
     if isinstance(given, str) and _BROKEN.search(given):
@@ -116,7 +116,7 @@ def _record(number: int, fields: dict[str, object]) -> Record | BadRow:
         check_text(text or "")
     except TriageError as error:
         return BadRow(number, identifier, str(error))
-    return Record(number, identifier, text or "", fields)
+    return Record(number, identifier, text or "", {k: v for k, v in fields.items() if k not in ("id", "text")})
 
 
 def check_text(text: str) -> None:
