@@ -81,7 +81,7 @@ def _labelled(
             problems.append(f"{name} {error}.")
     if problems:
         return BadRow(record.number, record.id, " ".join(problems))
-    return Row(str(record.number if record.id is None else record.id), record.text, labels)
+    return Row(str(record.name), record.text, labels)
 
 
 def _option(question: Question, value: object) -> str | None:

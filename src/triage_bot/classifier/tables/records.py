@@ -16,18 +16,25 @@ _BROKEN = re.compile("[\ud800-\udfff]")  # half of a character, which no file or
 
 
 @dataclass(frozen=True)
-class Record:
+class _Placed:
     number: int
     """The line of a JSONL file, or the row as a spreadsheet shows it."""
     id: str | int | None
+
+    @property
+    def name(self) -> str | int:
+        """The id or, with none, the row number."""
+        return self.number if self.id is None else self.id
+
+
+@dataclass(frozen=True)
+class Record(_Placed):
     text: str
     fields: dict[str, object]
 
 
 @dataclass(frozen=True)
-class BadRow:
-    number: int
-    id: str | int | None
+class BadRow(_Placed):
     cause: str
 
     def __str__(self) -> str:

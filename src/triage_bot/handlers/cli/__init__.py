@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from triage_bot.handlers.cli import common
+from triage_bot.handlers.cli import classifying, common, measuring
 
 app = typer.Typer(
     help="Route customer messages in Slack with a local encoder.",
@@ -14,6 +14,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(common.options)
+classifying.register(app)
+measuring.register(app)
 
 
 def main() -> None:
