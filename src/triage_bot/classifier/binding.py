@@ -4,19 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from pydantic import BaseModel
 
 from triage_bot.classifier.encoders.adapter import Head
+from triage_bot.classifier.prompts import Prompt, prompt_for
 from triage_bot.classifier.renames import Renames
-from triage_bot.config.questions import Choice, Question, words
-
-
-class Prompt(BaseModel):
-    """The words that an untuned encoder reads for a question."""
-
-    type: str
-    instructions: str
-    phrases: dict[str, str]
+from triage_bot.config.questions import Question
 
 
 @dataclass(frozen=True)
@@ -54,11 +46,7 @@ class Binding:
 
 def unbound(name: str, question: Question) -> Binding:
     """A question that nothing was trained on."""
-    phrases = question.descriptions
-    if isinstance(question, Choice):
-        phrases = {o: ": ".join(filter(None, [words(o).lower(), text])) for o, text in phrases.items()}
-    prompt = Prompt(type=question.type, instructions=question.instructions or words(name), phrases=phrases)
-    return Binding(sorted(question.options), prompt)
+    return Binding(sorted(question.options), prompt_for(name, question))
 
 
 def bind(

@@ -17,7 +17,9 @@ from triage_bot.classifier.readers import Readers
 from triage_bot.config.settings import Config
 
 LANES: tuple[Lane, ...] = get_args(Lane)
-_RECIPE = [file_hash(Path(__file__).with_name(name)) for name in ("cleaning.py", "languages.py", "readers.py")]
+_RECIPE = [
+    file_hash(Path(__file__).with_name(name)) for name in ("cleaning.py", "languages.py", "prompts.py", "readers.py")
+]
 
 
 class Model:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from triage_bot.classifier.binding import Binding, Prompt, membership
+from triage_bot.classifier.binding import Binding, membership
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.runtime import Runtime
 from triage_bot.classifier.files import build_once, cache_path, fingerprint
 from triage_bot.classifier.maths import softmax, unit
 from triage_bot.classifier.progress import track
+from triage_bot.classifier.prompts import Prompt, statement, wordings
 from triage_bot.config.settings import Model
 
 SIMILARITY_SCALE = 25.0
@@ -48,7 +49,7 @@ class Readers:
         self.tuned = Runtime("tuned", adapter.backbone, settings, adapter)
         self.similarity = Runtime("similarity", lane, settings)
         self.entailment = entailment
-        self._embed_phrase = lru_cache(4096)(lambda phrase: self._embed([phrase], False)[0])
+        self._embed_phrase = lru_cache(4096)(lambda phrase: self.embed([phrase])[0])
 
     def runtimes(self, binding: Binding) -> list[Runtime]:
         untuned = self.entailment if binding.prompt.type == "noul" else self.similarity
@@ -57,7 +58,7 @@ class Readers:
     def read(self, texts: Sequence[str], bindings: Mapping[str, Binding], remember: bool = False) -> dict[str, Reading]:
         """`remember` keeps the encoders' outputs in the cache folder; it is for the bank, never for customers' text."""
         pooled = cache(lambda: _outputs(self.tuned, texts, remember))
-        embeddings = cache(lambda: self._embed(texts, remember))
+        embeddings = cache(lambda: self.embed(texts, remember))
         readings = {}
         for name, binding in bindings.items():
             if binding.head:
@@ -68,7 +69,7 @@ class Readers:
             elif binding.prompt.type == "noul":
                 readings[name] = self._entailed(binding.prompt, texts)
             else:
-                prior = SIMILARITY_SCALE * embeddings() @ self._targets(binding.prompt, binding.options).T
+                prior = SIMILARITY_SCALE * embeddings() @ self.targets(binding.prompt, binding.options).T
                 readings[name] = Reading(prior, {f"similarity-{self.lane}": embeddings()})
         return readings
 
@@ -90,31 +91,31 @@ class Readers:
         if embeddings is None:
             return Reading(np.log(known + removed / len(binding.options)), spaces)
         # New options take a share by their wording, and the trained ones divide the rest as they did before.
-        margins = embeddings @ self._targets(binding.prompt, binding.untrained).T - NEW_OPTION_SIMILARITY
+        margins = embeddings @ self.targets(binding.prompt, binding.untrained).T - NEW_OPTION_SIMILARITY
         shares = softmax(SIMILARITY_SCALE * np.pad(margins, ((0, 0), (0, 1))))
         new = shares[:, :-1] + shares[:, -1:] * removed * softmax(SIMILARITY_SCALE * margins)
         mixed = shares[:, -1:] * known + new @ membership(binding.untrained, binding.options)
         return Reading(np.log(mixed), spaces | {f"similarity-{self.lane}": embeddings})
 
-    def _embed(self, texts: Sequence[str], remember: bool) -> np.ndarray:
+    def embed(self, texts: Sequence[str], remember: bool = False) -> np.ndarray:
         return unit(np.stack([windows.mean(0) for windows in _outputs(self.similarity, texts, remember)]))
 
-    def _targets(self, prompt: Prompt, options: list[str]) -> np.ndarray:
+    def targets(self, prompt: Prompt, options: list[str]) -> np.ndarray:
         return unit(np.stack([sum(map(self._embed_phrase, wordings(prompt, option))) for option in options]))
 
     def _entailed(self, prompt: Prompt, texts: Sequence[str]) -> Reading:
-        outputs = self.entailment.run([self.entailment.windows(text, hypothesis(prompt)) for text in texts])
-        strongest = np.stack([windows[windows[:, 0].argmax()] for windows in outputs]).astype(np.float64)
-        return Reading(np.pad(strongest[:, :1], ((0, 0), (1, 0))), {f"entailment-{self.lane}": unit(strongest[:, 1:])})
+        """The question and the description of "true" speak for a yes; that of "false" can only speak against."""
+        claims = [statement(prompt.instructions), prompt.phrases["true"]]
+        support = np.mean([self.entailed(texts, claim) for claim in claims if claim], axis=0)
+        odds = support[:, :1]
+        if prompt.phrases["false"]:
+            odds = odds - np.logaddexp(0, self.entailed(texts, prompt.phrases["false"])[:, :1])
+        return Reading(np.pad(odds, ((0, 0), (1, 0))), {f"entailment-{self.lane}": unit(support[:, 1:])})
 
-
-def wordings(prompt: Prompt, option: str) -> list[str]:
-    phrase = prompt.phrases[option]
-    return [phrase, f"{prompt.instructions} {phrase}"]
-
-
-def hypothesis(prompt: Prompt) -> str:
-    return prompt.instructions
+    def entailed(self, texts: Sequence[str], claim: str) -> np.ndarray:
+        """For each text, the entailment model's output on the window that supports the claim best."""
+        outputs = self.entailment.run([self.entailment.windows(text, claim) for text in texts])
+        return np.stack([windows[windows[:, 0].argmax()] for windows in outputs]).astype(np.float64)
 
 
 def _outputs(runtime: Runtime, texts: Sequence[str], remember: bool) -> list[np.ndarray]:

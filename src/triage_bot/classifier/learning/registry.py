@@ -9,8 +9,9 @@ from filelock import FileLock
 from pydantic import BaseModel
 from safetensors.numpy import load_file, save_file
 
-from triage_bot.classifier.binding import Lesson, Prompt
+from triage_bot.classifier.binding import Lesson
 from triage_bot.classifier.files import build_once, fingerprint, replace_text
+from triage_bot.classifier.prompts import Prompt
 from triage_bot.classifier.renames import Renames
 from triage_bot.config.errors import TriageError
 
