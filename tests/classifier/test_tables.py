@@ -104,6 +104,7 @@ def test_json_ids_keep_their_type_and_bad_lines_do_not_end_the_stream(save):
         ('text,department\n"Hi,billing\nBye,other\n', "Row 2: A quote .* lines 2 to 3"),
         ("text,Text,department\na,b,other\n", "Two columns are called 'text'"),
         ("Body,department\na,other\n", "no column 'text', only 'Body', 'department'"),
+        ("Body,Via,Team\na,text,other\nb,mail,other\n", "no column 'text', only 'Body', 'Via', 'Team'"),
         ("text,queue\na,other\n", "no column for any question, only 'text', 'queue'"),
         ("text,department\na,finance\n,other\n", "(?s)Row 2: department 'finance' is not one of.*Row 3: .* empty"),
         ("text,urgency\na,-1\n", "Row 2: urgency '-1'"),

@@ -12,8 +12,12 @@ def folded(name: object) -> str:
     return re.sub(r"[\s_-]+", " ", str(name).casefold()).strip()
 
 
+def filled(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
+
+
 def listed(headings: Sequence[str]) -> str:
-    named = [repr(heading[:40]) for heading in headings if heading.strip()]
+    named = [repr(heading[:40]) for heading in filled(headings)]
     return ", ".join(named[:LISTED]) + (", ..." if len(named) > LISTED else "")
 
 
@@ -40,8 +44,11 @@ class Columns:
         self.found: set[str] = set()
         self.first: Sequence[str] = []
 
-    def is_header(self, cells: Sequence[str]) -> bool:
-        return folded(self.text) in map(folded, cells)
+    def is_header(self, cells: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
+        """Under a row as full as itself, a row that says "text" is data: titles have a cell or two."""
+        if folded(self.text) not in map(folded, cells):
+            return False
+        return all(len(filled(row)) < max(len(filled(cells)), 3) for row in above)
 
     def locate(self, headings: Sequence[str]) -> dict[str, int]:
         """Each field's position. A field's own name goes before its label."""

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from triage_bot.classifier.tables.columns import Columns, listed
+from triage_bot.classifier.tables.columns import Columns, filled, listed
 from triage_bot.classifier.tables.formats import part_name, undefuse
 from triage_bot.config.errors import TriageError
 
@@ -70,22 +70,22 @@ def ragged(cells: int, width: int) -> TriageError:
 
 def _csv_header(source: Iterator[str], columns: Columns) -> tuple[int, str, str]:
     """The number of lines above the header, its line, and the delimiter that it uses."""
-    delimiters, seen = ",;\t", []
+    delimiters = ",;\t"
+    seen: list[list[str]] = []
     for above, line in enumerate(itertools.islice(source, HEADER_ROWS)):
         if (declared := line.strip('"\r\n')).lower().startswith("sep=") and len(declared) == len("sep=,"):
             delimiters = declared[-1]
             continue
         splits = {d: next(csv.reader([line], delimiter=d, skipinitialspace=True)) for d in delimiters}
         for delimiter, cells in splits.items():
-            if columns.is_header(cells):
+            if columns.is_header(cells, seen):
                 return above, line, delimiter if len(cells) > 1 else _NO_DELIMITER
         seen.append(max(splits.values(), key=len))
     raise columns.missing(columns.text, _likely_header(seen))
 
 
 def _likely_header(rows: Iterable[list[str]]) -> list[str]:
-    filled = [cells for row in rows if (cells := [cell for cell in row if cell.strip()])]
-    return next((cells for cells in filled if len(cells) > 1), filled[0] if filled else [])
+    return max(map(filled, rows), key=lambda cells: min(len(cells), 3), default=[])
 
 
 def _bounded(cells: Any) -> Any:
@@ -113,12 +113,13 @@ def xlsx_grid(path: Path, columns: Columns) -> Grid:
 
 
 def _data_sheet(sheets: list[Any], columns: Columns) -> Iterator[tuple[int, list[str]]]:
-    found, seen = {}, []
+    found = {}
+    seen: list[list[str]] = []
     for sheet in sheets:
         if sheet.sheet_state == "visible":
-            rows = _sheet_rows(sheet)
+            rows, start = _sheet_rows(sheet), len(seen)
             for number, cells in itertools.islice(rows, HEADER_ROWS):
-                if columns.is_header(cells):
+                if columns.is_header(cells, seen[start:]):
                     found[sheet.title] = itertools.chain([(number, cells)], rows)
                     break
                 seen.append(cells)

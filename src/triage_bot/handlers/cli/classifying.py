@@ -27,7 +27,7 @@ SHOWN_OPTIONS = 5
 UNMEASURED = "Unmeasured: nobody has checked how often the model is right on this question."
 WHY = {
     "below_threshold": "Unsure",
-    "not_qualified": "Not measured well enough to decide",
+    "not_qualified": "Not proven reliable",
     "unsupported_language": "Language not supported",
 }
 
