@@ -49,7 +49,9 @@ class AlertRule(Strict, coerce_numbers_to_str=True):
 
 class Alerts(Strict):
     group: str | None = None
+    """Whom alerts ping: a user group's handle or ID, a user's ID, or @here. Without it, alerts only mark the card."""
     flood_minutes: NonNegativeFloat = 10
+    """Alerts of one kind that follow a ping within this time are added to it, and do not ping again."""
     when: dict[str, AlertRule] = {}
 
 
@@ -91,6 +93,12 @@ class Config(Strict):
     @property
     def teams(self) -> list[str]:
         return self.questions[self.policy.route_by].options if self.policy.route_by else []
+
+    @property
+    def destinations(self) -> list[str]:
+        """The feed and the teams' channels."""
+        channels = [self.slack.feed, *(route.channel for route in self.routes.values())]
+        return list(dict.fromkeys(filter(None, channels)))
 
     def title(self, question: str) -> str:
         """What people call a question."""

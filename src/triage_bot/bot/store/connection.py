@@ -143,6 +143,7 @@ class Store:
                 done.set_result(result)
 
     def _attempt(self, work: Callable[[], Any]) -> tuple[Any, Exception | None]:
+        outcome: tuple[Any, Exception | None]
         self._writing.conn.execute("SAVEPOINT work")
         try:
             with _explained():

@@ -40,6 +40,10 @@ class Message(Record):
     text: str | None = None
 
 
+def as_ts(seconds: float) -> str:
+    return f"{seconds:017.6f}"
+
+
 def get(db: Database, channel: str, ts: str) -> Message | None:
     return Message.first(db, "WHERE channel = ? AND ts = ?", channel, ts)
 
@@ -55,8 +59,12 @@ def of_request(db: Database, request: int) -> list[Message]:
 
 
 def between(db: Database, channel: str, oldest: float, latest: float) -> list[Message]:
-    clause = "WHERE channel = ? AND ts BETWEEN ? AND ? ORDER BY ts"
-    return Message.select(db, clause, channel, f"{oldest:017.6f}", f"{latest:017.6f}")
+    return Message.select(db, "WHERE channel = ? AND ts BETWEEN ? AND ?", channel, as_ts(oldest), as_ts(latest))
+
+
+def by_author(db: Database, channel: str, author: str | None, oldest: float, latest: float) -> list[Message]:
+    clause = "WHERE channel = ? AND ts BETWEEN ? AND ? AND +author = ? ORDER BY ts DESC"
+    return Message.select(db, clause, channel, as_ts(oldest), as_ts(latest), author)
 
 
 def staff_replies(db: Database, channel: str, thread_ts: str) -> list[Message]:

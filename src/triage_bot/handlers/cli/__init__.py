@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from triage_bot.handlers.cli import classifying, common, measuring
+from triage_bot.handlers.cli import classifying, common, measuring, serving
 
 app = typer.Typer(
     help="Route customer messages in Slack with a local encoder.",
@@ -14,6 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(common.options)
+serving.register(app)
 classifying.register(app)
 measuring.register(app)
 

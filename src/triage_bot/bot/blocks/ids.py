@@ -1,0 +1,34 @@
+"""The identifiers that tie a control to its listener. A control's value is a request's ID, a colon and a choice."""
+
+from enum import StrEnum
+
+
+class Action(StrEnum):
+    TEAM = "team"  # followed by a colon and the button's place, since a block's action IDs must differ
+    MORE = "more"
+    CHANGE = "change"
+    KEEP = "keep"
+    TAKE = "take"
+    WRONG_TEAM = "wrong_team"
+
+
+class More(StrEnum):
+    EDIT = "edit"
+    DETAILS = "details"
+    DISMISS = "dismiss"
+    ROUTE_ONLY = "route_only"
+
+
+class Form(StrEnum):
+    LABELS = "edit_labels"
+    WRONG_TEAM = "wrong_team"
+    ROUTE_ONLY = "route_only"
+
+
+def pack(request: int, choice: str | None = None) -> str:
+    return f"{request}:{choice or ''}"
+
+
+def unpack(value: str) -> tuple[int, str]:
+    request, _, choice = value.partition(":")
+    return int(request), choice

@@ -1,0 +1,189 @@
+"""From a Slack event to a stored message: committed before it is acknowledged, and sorted out afterwards."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from triage_bot.bot import filing, reading
+from triage_bot.bot.desk import Desk
+from triage_bot.bot.slack.api import Json, RefusedError, SlackApi, UnavailableError
+from triage_bot.bot.slack.directory import Directory
+from triage_bot.bot.store import Database, StoreError, inbox, messages, outbox, requests, state
+from triage_bot.bot.store.inbox import Delivery
+from triage_bot.bot.store.messages import Kind, Message
+from triage_bot.bot.workers import work_through
+
+T = TypeVar("T")
+
+CHANNEL_EVENTS = ("channel_shared", "channel_unshared", "channel_id_changed")
+EVENTS = ("message", *CHANNEL_EVENTS)
+RENAMED = "renamed_channels"
+ATTEMPTS = 4  # after these, a lookup that gets no answer no longer delays the card
+
+_TS = re.compile(r"\d{1,12}\.\d{1,9}")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    message: Message
+    watched: bool
+    in_thread: bool
+
+
+async def accept(desk: Desk, envelope: Json) -> None:
+    """Store an event. If this raises, it must not be acknowledged."""
+    event = envelope["event"]
+    if event["type"] in CHANNEL_EVENTS:
+        await _follow_channel(desk, event)
+    elif note := _note(desk.api, event):
+        note["shared"] = bool(envelope.get("is_ext_shared_channel"))
+        await desk.store.write(enqueue, event["channel"], note)
+        desk.metrics.events.inc()
+
+
+def enqueue(db: Database, channel: str, note: Json) -> None:
+    """A note is `{"deleted": ts}`, or `{"message": ..., "version": ...}`."""
+    ts = note.get("deleted") or note["message"]["ts"]
+    inbox.add(db, f"{channel}:{ts}:{note.get('version', 'deleted')}", channel, ts, note)
+
+
+def note_of(api: SlackApi, message: Json, version: str | None = None) -> Json | None:
+    """What is worth keeping of a message, from an event or from history."""
+    if not _TS.fullmatch(str(message.get("ts"))):
+        return None
+    if message.get("subtype") == "tombstone":
+        return {"deleted": message["ts"]}
+    if api.is_mine(message) or not reading.is_written(message):
+        return None
+    return {"message": message, "version": float(version or _version(message))}
+
+
+def _version(message: Json) -> str:
+    return (message.get("edited") or {}).get("ts") or message["ts"]
+
+
+def _note(api: SlackApi, event: Json) -> Json | None:
+    if not isinstance(event.get("channel"), str) or event.get("channel_type") in ("im", "mpim", "app_home"):
+        return None
+    previous = event.get("previous_message") or {}
+    match event.get("subtype"):
+        case "message_deleted":
+            return {"deleted": event["deleted_ts"]} if event.get("deleted_ts") and not api.is_mine(previous) else None
+        case "message_changed":
+            note = note_of(api, event.get("message") or {}, event.get("event_ts") or event.get("ts"))
+            return note | {"previous": previous} if note and "message" in note else note
+    return note_of(api, event)
+
+
+async def _follow_channel(desk: Desk, event: Json) -> None:
+    if event["type"] == "channel_id_changed":
+        old, new = event["old_channel_id"], event["new_channel_id"]
+        desk.directory.renamed[old] = new
+        await desk.store.write(state.put, RENAMED, desk.directory.renamed)
+        await desk.store.write(messages.rename_channel, old, new)
+    elif event["type"] == "channel_shared":
+        desk.gate.announce(event["channel"], shared=True)
+        await desk.store.write(outbox.touch_channel, event["channel"])
+    else:
+        desk.gate.announce(event["channel"], shared=False)
+
+
+async def run(desk: Desk) -> None:
+    await work_through(desk.store, partial(desk.store.read, inbox.busy_channels), partial(_step, desk))
+
+
+async def _step(desk: Desk, channel: str) -> None:
+    if not (delivery := await desk.store.read(inbox.next_in, channel)):
+        return
+    last_try = delivery.attempts >= ATTEMPTS
+    try:
+        arrival = None
+        if await _says_something_new(delivery.payload):
+            arrival = await examine(desk.directory, channel, delivery.payload, patient=not last_try)
+        await desk.store.write(_file, desk, delivery, arrival)
+    except StoreError:
+        raise
+    except UnavailableError as error:
+        await desk.store.write(inbox.postpone, delivery, error.retry_after or 0.25 * 2**delivery.attempts)
+    except Exception:
+        log.exception(
+            "A message could not be read; it gets a manual card", extra={"channel": channel, "ts": delivery.ts}
+        )
+        unreadable = Message(channel, delivery.ts, Kind.INTEGRATION, text="")
+        await desk.store.write(_file, desk, delivery, Arrival(unreadable, watched=True, in_thread=False))
+
+
+async def _says_something_new(note: Json) -> bool:
+    """Slack also reports a change when a link unfurls or a reply is counted."""
+    if "deleted" in note:
+        return False
+    return not note.get("previous") or (await _read(note["previous"])).text != (await _read(note["message"])).text
+
+
+def _file(db: Database, desk: Desk, delivery: Delivery, arrival: Arrival | None) -> None:
+    inbox.remove(db, delivery)
+    if "deleted" in delivery.payload:
+        filing.delete_message(db, desk.config, delivery.channel, delivery.ts)
+    elif arrival:
+        known = messages.get(db, delivery.channel, delivery.ts)
+        threaded = arrival.message.thread_ts and requests.in_thread(db, delivery.channel, arrival.message.thread_ts)
+        if arrival.watched or (known and known.request) or threaded:  # the shortcut makes cards in any channel
+            filing.file_message(db, desk.config, arrival.message, arrival.in_thread)
+
+
+async def examine(directory: Directory, channel: str, note: Json, *, patient: bool = False) -> Arrival:
+    """Who wrote what, and whether it concerns the desk. What Slack will not say counts in favour of a card.
+
+    If `patient`, a lookup that gets no answer raises, so that it can be tried again.
+    """
+
+    async def look_up(lookup: Awaitable[T]) -> T | None:
+        try:
+            return await lookup
+        except RefusedError:
+            return None
+        except UnavailableError:
+            if patient:
+                raise
+            return None
+
+    raw, slack = note["message"], directory.config.slack
+    found = await look_up(directory.channel(channel))
+    name, shared = (found.name, found.shared or note.get("shared")) if found else ("", True)
+    files = []
+    for file in raw.get("files") or []:
+        stub = file.get("file_access") == "check_file_info"
+        info = await look_up(directory.api.call("files.info", file=file["id"])) if stub else None
+        files.append(info["file"] if info else file)
+
+    content, thread_ts = await _read(raw | {"files": files}), reading.root_of(raw)
+    message = Message(channel, raw["ts"], thread_ts=thread_ts, version=note["version"], **vars(content))
+    if content.kind == Kind.INTEGRATION:
+        names = {raw.get("bot_id"), raw.get("app_id"), content.author_name, (raw.get("bot_profile") or {}).get("name")}
+        if {str(each).casefold() for each in names if each} & {each.casefold() for each in slack.ignore}:
+            message = replace(message, kind=Kind.IGNORED)
+    elif content.kind != Kind.EMAIL and content.author:
+        person = await look_up(directory.person(content.author))
+        staff = person and person.staff and (shared or thread_ts)
+        message = replace(
+            message, kind=Kind.STAFF if staff else content.kind, author_name=person.name if person else None
+        )
+    in_thread = not shared and directory.is_among(channel, name, slack.thread_cards)
+    return Arrival(message, directory.watches(channel, name), in_thread)
+
+
+async def _read(message: Json) -> reading.Content:
+    """An e-mail takes a while to parse, so that happens off the event loop."""
+    return await asyncio.to_thread(reading.read, message) if message.get("files") else reading.read(message)
+
+
+async def triage_by_hand(desk: Desk, channel: str, raw: Json) -> bool:
+    """Give a card to a message wherever it is and whoever wrote it. False if it has one."""
+    arrival = await examine(desk.directory, channel, {"message": raw, "version": float(_version(raw))})
+    return await desk.store.write(filing.file_by_hand, desk.config, arrival.message)

@@ -1,0 +1,1 @@
+"""Talking to Slack: calls, lookups, and the gate that every write passes."""

@@ -1,0 +1,33 @@
+"""App Home, built from sections."""
+
+from collections.abc import Awaitable, Callable
+
+from slack_bolt.async_app import AsyncApp
+
+from triage_bot.bot import rendering
+from triage_bot.bot.desk import Desk
+from triage_bot.bot.slack.api import Json
+
+Section = Callable[[Desk, str], Awaitable[list[Json]]]
+"""The blocks that a user sees; none if the section is not for them. Home holds 100 blocks in all."""
+
+
+async def _open_requests(desk: Desk, user: str) -> list[Json]:
+    return await rendering.open_list(desk)
+
+
+SECTIONS: list[Section] = [_open_requests]
+
+
+def register(app: AsyncApp) -> None:
+    app.event("app_home_opened")(opened)
+
+
+async def opened(desk: Desk, event: Json) -> None:
+    if event.get("tab") == "home":
+        await publish(desk, event["user"])
+
+
+async def publish(desk: Desk, user: str) -> None:
+    blocks = [block for section in SECTIONS for block in await section(desk, user)]
+    await desk.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})

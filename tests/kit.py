@@ -1,0 +1,112 @@
+"""The bot as tests drive it, and messages that any working model reads the same way."""
+
+import json
+import sqlite3
+from contextlib import AsyncExitStack, closing
+
+import pytest
+
+from triage_bot.config.settings import Environment, parse_config
+from triage_bot.handlers.app import serving
+from triage_bot.sandbox import text_of
+
+both_transports = pytest.mark.parametrize("transport", ["http", "socket"])
+
+REFUND = "I was charged twice on my last invoice. Please refund the duplicate payment."
+BUG = "The export button gives an error when I click it in the dashboard."
+QUOTE = "Could you send us a price quote for 50 seats on the enterprise plan?"
+THANKS = "Thanks so much, have a great weekend!"
+OUTAGE = "Production is down and nobody can log in. We are completely blocked."
+THREAT = "If this is not fixed we will cancel our subscription and move to a competitor."
+SWAHILI = "Tafadhali nisaidie, siwezi kuingia kwenye akaunti yangu tangu jana asubuhi."
+
+SLACK = {"feed": "#triage", "leads": ["@leads"]}
+ROUTES = {team: {"channel": f"#{team}"} for team in ("billing", "technical", "sales")}
+PENDING = """SELECT (SELECT count(*) FROM inbox) + (SELECT count(*) FROM requests WHERE revision > classified)
+    + (SELECT count(*) FROM messages WHERE unread)"""
+
+
+def variables(slack, transport, home):
+    """The environment of a bot that talks to the sandbox."""
+    secret = {"http": {"SLACK_SIGNING_SECRET": slack.signing_secret}, "socket": {"SLACK_APP_TOKEN": slack.app_token}}
+    common = {"SLACK_BOT_TOKEN": slack.bot_token, "SLACK_API_URL": slack.api_url, "TRIAGE_BOT_HOME": str(home)}
+    return {"SLACK_SIGNING_SECRET": "", "SLACK_APP_TOKEN": "", **common, **secret[transport]}
+
+
+def rows(home, sql, *values):
+    """Rows of the bot's database as dicts, read as any other program would."""
+    with closing(sqlite3.connect(home / "triage.db", timeout=30)) as db:
+        db.row_factory = sqlite3.Row
+        return [dict(row) for row in db.execute(sql, values)]
+
+
+def of_kind(slack, kind, channel="#triage"):
+    """The bot's cards, handoffs, reminders, pings or notices in a channel."""
+    return [
+        each for each in slack.messages(channel) if each.get("blocks", [{}])[0].get("block_id", "").startswith(kind)
+    ]
+
+
+def cards(slack, channel="#triage"):
+    return of_kind(slack, "card", channel)
+
+
+async def whispered(slack, user, words):
+    """Wait for an ephemeral with these words, and return it."""
+    return await slack.until(lambda: next((each for each in slack.ephemerals(user) if words in text_of(each)), None))
+
+
+class Bot:
+    def __init__(self, slack, transport, home, load, tables):
+        self.slack, self.transport, self.home, self.load = slack, transport, home, load
+        self.config = parse_config({"routes": ROUTES, **tables, "slack": SLACK | tables.get("slack", {})})
+        self._running = AsyncExitStack()
+
+    async def start(self, wait=True):
+        given = {
+            name.lower(): value or None for name, value in variables(self.slack, self.transport, self.home).items()
+        }
+        server = await self._running.enter_async_context(
+            serving(self.config, Environment(**given), "127.0.0.1", 0, self.load)
+        )
+        self.desk, self.url = server.desk, server.url
+        if self.transport == "http":
+            self.slack.events_url = f"{server.url}/slack/events"
+        else:
+            await self.slack.until(lambda: self.slack.delivery.connected)
+        if wait:
+            await self.desk.answering.settled.wait()
+
+    async def stop(self):
+        await self._running.aclose()
+
+    def rows(self, sql, *values):
+        return rows(self.home, sql, *values)
+
+    def labels(self):
+        return [row | {"labels": json.loads(row["labels"])} for row in self.rows("SELECT * FROM labels ORDER BY id")]
+
+    def stores(self, text):
+        """Whether the text is anywhere in the database's files."""
+        return any(text.encode() in path.read_bytes() for path in self.home.glob("triage.db*"))
+
+    async def idle(self, sent=True):
+        """Wait until every stored event has had all its effects, so that what is missing will not come."""
+        sql = PENDING + (" + (SELECT count(*) FROM outbox WHERE revision > sent)" if sent else "")
+        await self.slack.until(lambda: self.rows(f"{sql} AS pending")[0]["pending"] == 0)
+
+    async def card_for(self, text, user="acme", channel="#ext-acme"):
+        """Say something; return the receipt and the newest card."""
+        said = await self.slack.say(user, channel, text)
+        await self.idle()
+        return said, cards(self.slack)[-1]
+
+    async def click(self, user, surface, label, shows):
+        """Click, and wait until the surface shows these words and everything else has followed."""
+        await self.slack.click(user, surface, label)
+        await self.slack.until(lambda: shows in text_of(surface))
+        await self.idle()
+
+    async def open_form(self, user, surface, label):
+        await self.slack.click(user, surface, label)
+        return await self.slack.until(lambda: self.slack.modal(user))
