@@ -19,19 +19,26 @@ class Prompt(BaseModel):
     instructions: str
     phrases: dict[str, str]
     """By option."""
+    reranked: bool
+    """Whether entailment gives a second opinion on the likeliest options. It is slow, and rows soon do better."""
 
 
 def prompt_for(name: str, question: Question) -> Prompt:
     phrases = question.descriptions
     if isinstance(question, Choice):
         phrases = {option: ": ".join(filter(None, [words(option).lower(), text])) for option, text in phrases.items()}
-    return Prompt(type=question.type, instructions=question.instructions or words(name), phrases=phrases)
+    instructions = question.instructions or words(name)
+    return Prompt(type=question.type, instructions=instructions, phrases=phrases, reranked=isinstance(question, Choice))
 
 
 def wordings(prompt: Prompt, option: str) -> list[str]:
     """Two ways to put an option, whose embeddings are averaged."""
     phrase = prompt.phrases[option]
     return [f"Customer support request: {phrase}", f"{prompt.instructions} {phrase}"]
+
+
+def topic(prompt: Prompt, option: str) -> str:
+    return f"This message is about {prompt.phrases[option]}."
 
 
 def statement(question: str) -> str:

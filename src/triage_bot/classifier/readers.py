@@ -14,11 +14,13 @@ from triage_bot.classifier.encoders.runtime import Runtime
 from triage_bot.classifier.files import build_once, cache_path, fingerprint
 from triage_bot.classifier.maths import softmax, unit
 from triage_bot.classifier.progress import track
-from triage_bot.classifier.prompts import Prompt, statement, wordings
+from triage_bot.classifier.prompts import Prompt, statement, topic, wordings
 from triage_bot.config.settings import Model
 
 SIMILARITY_SCALE = 25.0
 NEW_OPTION_SIMILARITY = 0.35  # how like a new option's wording a text must be to draw level with the trained options
+SHORTLIST = 3
+SECOND_OPINION = 0.5  # the weight of entailment beside similarity
 CHUNK = 250
 
 
@@ -52,8 +54,11 @@ class Readers:
         self._embed_phrase = lru_cache(4096)(lambda phrase: self.embed([phrase])[0])
 
     def runtimes(self, binding: Binding) -> list[Runtime]:
-        untuned = self.entailment if binding.prompt.type == "noul" else self.similarity
-        return [self.tuned] * (binding.head is not None) + [untuned] * bool(binding.untrained)
+        if binding.head:
+            return [self.tuned, self.similarity] if binding.untrained else [self.tuned]
+        if binding.prompt.type == "noul":
+            return [self.entailment]
+        return [self.similarity, self.entailment] if binding.prompt.reranked else [self.similarity]
 
     def read(self, texts: Sequence[str], bindings: Mapping[str, Binding], remember: bool = False) -> dict[str, Reading]:
         """`remember` keeps the encoders' outputs in the cache folder; it is for the bank, never for customers' text."""
@@ -69,8 +74,7 @@ class Readers:
             elif binding.prompt.type == "noul":
                 readings[name] = self._entailed(binding.prompt, texts)
             else:
-                prior = SIMILARITY_SCALE * embeddings() @ self.targets(binding.prompt, binding.options).T
-                readings[name] = Reading(prior, {f"similarity-{self.lane}": embeddings()})
+                readings[name] = self._similar(binding, texts, embeddings())
         return readings
 
     def _merge(self, head: str, windows: np.ndarray) -> np.ndarray:
@@ -97,8 +101,21 @@ class Readers:
         mixed = shares[:, -1:] * known + new @ membership(binding.untrained, binding.options)
         return Reading(np.log(mixed), spaces | {f"similarity-{self.lane}": embeddings})
 
+    def _similar(self, binding: Binding, texts: Sequence[str], embeddings: np.ndarray) -> Reading:
+        prior = SIMILARITY_SCALE * embeddings @ self.targets(binding.prompt, binding.options).T
+        if binding.prompt.reranked:
+            shortlists = np.argsort(-prior, axis=1, kind="stable")[:, :SHORTLIST]
+            odds = np.empty(shortlists.shape)
+            for option in np.unique(shortlists):
+                rows, places = np.nonzero(shortlists == option)
+                claim = topic(binding.prompt, binding.options[option])
+                odds[rows, places] = self.entailed([texts[row] for row in rows], claim)[:, 0]
+            prior[np.arange(len(texts))[:, None], shortlists] += SECOND_OPINION * (odds - odds.mean(1, keepdims=True))
+        return Reading(prior, {f"similarity-{self.lane}": embeddings})
+
     def embed(self, texts: Sequence[str], remember: bool = False) -> np.ndarray:
-        return unit(np.stack([windows.mean(0) for windows in _outputs(self.similarity, texts, remember)]))
+        outputs = _outputs(self.similarity, texts, remember)
+        return unit(np.stack([windows.mean(0, dtype=np.float64) for windows in outputs]))
 
     def targets(self, prompt: Prompt, options: list[str]) -> np.ndarray:
         return unit(np.stack([sum(map(self._embed_phrase, wordings(prompt, option))) for option in options]))

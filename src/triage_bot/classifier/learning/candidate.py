@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binom
 
-from triage_bot.classifier.binding import Lesson
+from triage_bot.classifier.binding import Binding, Lesson
 from triage_bot.classifier.cleaning import clean
 from triage_bot.classifier.engine import Classifier
 from triage_bot.classifier.learning import heads
@@ -23,6 +23,8 @@ from triage_bot.classifier.rows import Row
 from triage_bot.config.errors import TriageError
 from triage_bot.config.settings import Config
 
+Readings = list[tuple[str, list[Row], Reading]]
+"""For each lane and question: the question, the rows that answer it, and a model's reading of them."""
 Guesses = dict[str, dict[str, str]]
 """The most probable option, by row and then by question."""
 
@@ -37,10 +39,12 @@ def train(config: Config, home: Path, rows: Sequence[Row], full: bool = False) -
             tuned_on = _tune_encoder(current, config, usable, adapter := Path(scratch, "english.safetensors"))
             base = Model(config, active.registry, current.version, adapter)
         say(f"Refitting the heads on {len(usable):,} rows...")
-        readings = _read(base, usable)
-        lessons, left_out = _refit(base, readings)
+        bindings = {name: _to_teach(name, binding, usable) for name, binding in base.bindings.items()}
+        readings = _read(base, bindings, usable)
+        lessons, left_out = _refit(bindings, readings)
         left_out |= {key: {} for key in tuned_on}  # the encoder has seen these, so they cannot be left out
-        before = _guesses(current, _read(current, usable) if full else readings)
+        alike = not full and all(bindings[name].prompt == b.prompt for name, b in current.bindings.items())
+        before = _guesses(current, readings if alike else _read(current, current.bindings, usable))
         info = ModelInfo(
             created=datetime.now(UTC),
             comparison=_compare(usable, before, left_out, current.version),
@@ -91,23 +95,29 @@ def _tune_encoder(current: Model, config: Config, rows: list[Row], path: Path) -
     return [row.id for row in taught]
 
 
-def _read(model: Model, rows: list[Row]) -> list[tuple[str, list[Row], Reading]]:
-    """For each lane and question: the question, the rows that answer it, and the model's reading of them."""
+def _to_teach(name: str, binding: Binding, rows: list[Row]) -> Binding:
+    """Once every option has rows, the question no longer needs the slow second opinion."""
+    if binding.head or not set(binding.options) <= {row.labels.get(name) for row in rows}:
+        return binding
+    return replace(binding, prompt=binding.prompt.model_copy(update={"reranked": False}))
+
+
+def _read(model: Model, bindings: dict[str, Binding], rows: list[Row]) -> Readings:
     parts = []
     for lane, indices in by_lane({index: row.text for index, row in enumerate(rows)}):
         mine = [rows[index] for index in indices]
-        asked = {name: binding for name, binding in model.bindings.items() if any(name in row.labels for row in mine)}
+        asked = {name: binding for name, binding in bindings.items() if any(name in row.labels for row in mine)}
         for name, reading in model.readers[lane or "english"].read([row.text for row in mine], asked).items():
             labelled = np.flatnonzero([name in row.labels for row in mine])
             parts.append((name, [mine[index] for index in labelled], reading.take(labelled)))
     return parts
 
 
-def _refit(model: Model, readings: list[tuple[str, list[Row], Reading]]) -> tuple[dict[str, Lesson], Guesses]:
+def _refit(bindings: dict[str, Binding], readings: Readings) -> tuple[dict[str, Lesson], Guesses]:
     lessons: dict[str, Lesson] = {}
     left_out: Guesses = defaultdict(dict)
     for name, rows, reading in readings:
-        binding = model.bindings[name]
+        binding = bindings[name]
         targets = np.array([binding.options.index(row.labels[name]) for row in rows])
         pull, predicted = heads.cross_validate(reading, targets)
         prompt = binding.prompt.model_copy(update={"phrases": {}})
@@ -119,7 +129,7 @@ def _refit(model: Model, readings: list[tuple[str, list[Row], Reading]]) -> tupl
     return lessons, dict(left_out)
 
 
-def _guesses(model: Model, readings: list[tuple[str, list[Row], Reading]]) -> Guesses:
+def _guesses(model: Model, readings: Readings) -> Guesses:
     """On a row that it has learned from, a model is judged by what it said when that row was left out."""
     guesses: Guesses = defaultdict(dict)
     for name, rows, reading in readings:
