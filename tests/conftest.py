@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.kit import Bot
+from tests.kit import Bot, Process
 from triage_bot.classifier.engine import Classifier
 from triage_bot.config.settings import load_config
 from triage_bot.sandbox import Sandbox
@@ -52,3 +52,10 @@ async def start(slack, transport, tmp_path, desk_classifier):
 @pytest.fixture
 async def bot(start):
     return await start()
+
+
+@pytest.fixture
+async def process(slack, transport, tmp_path):
+    process = Process(slack, transport, tmp_path)
+    yield process
+    await process.kill()

@@ -1,12 +1,17 @@
 """The bot as tests drive it, and messages that any working model reads the same way."""
 
+import asyncio
 import json
+import os
+import re
 import sqlite3
+import sys
 from contextlib import AsyncExitStack, closing
+from subprocess import PIPE, STDOUT
 
 import pytest
 
-from triage_bot.config.settings import Environment, parse_config
+from triage_bot.config.settings import DEFAULTS, Environment, parse_config
 from triage_bot.handlers.app import serving
 from triage_bot.sandbox import text_of
 
@@ -22,6 +27,7 @@ SWAHILI = "Tafadhali nisaidie, siwezi kuingia kwenye akaunti yangu tangu jana as
 
 SLACK = {"feed": "#triage", "leads": ["@leads"]}
 ROUTES = {team: {"channel": f"#{team}"} for team in ("billing", "technical", "sales")}
+RULES = {name: rule | {"level": 0.5} for name, rule in DEFAULTS["alerts"]["when"].items()}  # only the unmistakable
 PENDING = """SELECT (SELECT count(*) FROM inbox) + (SELECT count(*) FROM requests WHERE revision > classified)
     + (SELECT count(*) FROM messages WHERE unread)"""
 
@@ -59,7 +65,10 @@ async def whispered(slack, user, words):
 class Bot:
     def __init__(self, slack, transport, home, load, tables):
         self.slack, self.transport, self.home, self.load = slack, transport, home, load
-        self.config = parse_config({"routes": ROUTES, **tables, "slack": SLACK | tables.get("slack", {})})
+        given = {"routes": ROUTES, **tables, "slack": SLACK | tables.get("slack", {})}
+        if "questions" not in tables:
+            given["alerts"] = {"when": RULES} | tables.get("alerts", {})
+        self.config = parse_config(given)
         self._running = AsyncExitStack()
 
     async def start(self, wait=True):
@@ -110,3 +119,38 @@ class Bot:
     async def open_form(self, user, surface, label):
         await self.slack.click(user, surface, label)
         return await self.slack.until(lambda: self.slack.modal(user))
+
+
+class Process:
+    """The real command, in a process of its own."""
+
+    def __init__(self, slack, transport, folder, config='[slack]\nfeed = "#triage"\n'):
+        self.slack, self.home, self.log = slack, folder / "home", folder / "serve.log"
+        (folder / "config.toml").write_text(config)
+        self.variables = os.environ | variables(slack, transport, self.home)
+        self.variables["TRIAGE_BOT_CONFIG"] = str(folder / "config.toml")
+        self.server = None
+
+    async def run(self, *arguments, **changed):
+        """Run a command to its end; return its exit status and all it printed."""
+        process = await self._spawn(arguments, changed, PIPE)
+        printed, _ = await asyncio.wait_for(process.communicate(), 120)
+        return process.returncode, printed.decode()
+
+    async def serve(self):
+        with self.log.open("wb") as log:
+            self.server = await self._spawn(["serve", "--port", "0"], {}, log)
+        line = await self.slack.until(lambda: re.search(r'"url": "(.*?)"', self.log.read_text()), timeout=120)
+        self.url = line[1]
+        self.slack.events_url = f"{self.url}/slack/events"
+
+    async def kill(self):
+        if self.server and self.server.returncode is None:
+            self.server.kill()
+            await self.server.wait()
+
+    async def _spawn(self, arguments, changed, output):
+        command = [sys.executable, "-m", "triage_bot", *arguments]
+        return await asyncio.create_subprocess_exec(
+            *command, env=self.variables | changed, stdout=output, stderr=STDOUT
+        )

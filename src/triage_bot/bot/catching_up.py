@@ -37,14 +37,14 @@ async def catch_up(desk: Desk) -> float:
     began = time.time()
     channels = await desk.directory.joined(since=began)
     listed = await desk.store.read(state.get, LISTED)
-    for channel in channels:
-        if channel.shared:
-            await desk.store.write(outbox.touch_channel, channel.id)  # in case `channel_shared` was missed
-        if desk.directory.watches(channel.id, channel.name):
-            try:
-                await _scan(desk, channel.id, listed, began)
-            except RefusedError as error:
-                log.warning("Cannot read a channel's history", extra={"channel": channel.id, "code": error.code})
+    for shared in (channel.id for channel in channels if channel.shared):
+        await desk.store.write(outbox.touch_channel, shared)  # in case `channel_shared` was missed
+    named = filter(None, map(desk.directory.known_id, desk.config.slack.watch or []))
+    for channel in {*named, *(each.id for each in channels if desk.directory.watches(each.id, each.name))}:
+        try:
+            await _scan(desk, channel, listed, began)
+        except RefusedError as error:
+            log.warning("Cannot read a channel's history", extra={"channel": channel, "code": error.code})
     await desk.store.write(_finish, began)
     return EVERY
 

@@ -37,7 +37,9 @@ def open_request(
     if joining:
         requests.text_changed(db, joining)
     messages.save(db, replace(message, request=request, unread=False))
-    routing.take_by_reply(db, config, request)
+    for reply in messages.staff_replies(db, message.channel, thread_ts):  # a reply can overtake its message
+        if reply.author and reply.author != message.author and reply.ts > message.ts:
+            routing.take(db, config, request, reply.author)
     return request
 
 
@@ -86,9 +88,9 @@ def _burst(db: Database, config: Config, message: Message) -> int | None:
     at, window = float(message.ts), config.timing.burst_seconds
     if message.kind != Kind.PERSON:
         return None
-    for other in messages.by_author(db, message.channel, message.author, at - window, at + window):
+    for other in messages.first_messages_by(db, message.channel, message.author, at - window, at + window):
         request = requests.get(db, other.request) if other.request and continues(other, message, config) else None
-        if request and request.state in MERGEABLE and not request.owner and other.ts == request.thread_ts:
+        if request and request.state in MERGEABLE and not request.owner:
             return request.id
     return None
 

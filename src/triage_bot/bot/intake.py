@@ -22,6 +22,7 @@ T = TypeVar("T")
 CHANNEL_EVENTS = ("channel_shared", "channel_unshared", "channel_id_changed")
 EVENTS = ("message", *CHANNEL_EVENTS)
 RENAMED = "renamed_channels"
+SET_ASIDE = 600
 ATTEMPTS = 4  # after these, a lookup that gets no answer no longer delays the card
 
 _TS = re.compile(r"\d{1,12}\.\d{1,9}")
@@ -115,6 +116,7 @@ async def _step(desk: Desk, channel: str) -> None:
         log.exception(
             "A message could not be read; it gets a manual card", extra={"channel": channel, "ts": delivery.ts}
         )
+        await desk.store.write(inbox.postpone, delivery, SET_ASIDE)  # so that it blocks nothing, should this fail too
         unreadable = Message(channel, delivery.ts, Kind.INTEGRATION, text="")
         await desk.store.write(_file, desk, delivery, Arrival(unreadable, watched=True, in_thread=False))
 

@@ -42,14 +42,19 @@ async def _card(desk: Desk, item: Item) -> Post | None:
     return cards.card(scene) if scene else None
 
 
+def _stands(scene: Scene, item: Item) -> bool:
+    """Whether the routing that a message is about is still the latest."""
+    return scene.case.request.routed_at == item.data["routed_at"]
+
+
 async def _handoff(desk: Desk, item: Item) -> Post | None:
     scene = await _scene(desk, item.request)
-    return cards.handoff(scene) if scene and scene.case.request.team == item.data["team"] else None
+    return cards.handoff(scene) if scene and _stands(scene, item) else None
 
 
 async def _reminder(desk: Desk, item: Item) -> Post | None:
     scene = await _scene(desk, item.request)
-    if scene and scene.case.request.team == item.data["team"] and scene.case.request.state == State.UNOWNED:
+    if scene and _stands(scene, item) and scene.case.request.state == State.UNOWNED:
         return cards.reminder(scene)
     return None
 

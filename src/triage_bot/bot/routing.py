@@ -4,7 +4,7 @@ import time
 
 from triage_bot.bot import cases
 from triage_bot.bot.cases import Case
-from triage_bot.bot.store import Database, messages, outbox, requests
+from triage_bot.bot.store import Database, outbox, requests
 from triage_bot.bot.store.outbox import Priority
 from triage_bot.bot.store.requests import Request, State
 from triage_bot.config.settings import Config
@@ -29,13 +29,9 @@ def settle(db: Database, config: Config, request: int) -> None:
     if case.is_blocker or case.verdict.alerts or case.reply_alerts:
         priority = Priority.URGENT
     place, thread_ts = (row.channel, row.thread_ts) if row.in_thread else (outbox.FEED, None)
-    outbox.want(db, card_key(request), CARD, request=request, place=place, thread_ts=thread_ts, priority=priority)
-    if row.team in config.routes:
+    outbox.want(db, f"{CARD}:{request}", CARD, request=request, place=place, thread_ts=thread_ts, priority=priority)
+    if row.team in config.routes and row.routed_at:
         _tell_team(db, HANDOFF, row, priority)
-
-
-def card_key(request: int) -> str:
-    return f"{CARD}:{request}"
 
 
 def may_route(request: Request, who: str) -> bool:
@@ -74,15 +70,6 @@ def take(db: Database, config: Config, request: int, who: str, team: str | None 
     return cases.require(db, config, request)
 
 
-def take_by_reply(db: Database, config: Config, request: int) -> None:
-    """Give a request to the first colleague who answered in its thread, if that came before the request itself."""
-    for message in messages.of_request(db, request):
-        for reply in messages.staff_replies(db, message.channel, message.thread_ts or message.ts):
-            if reply.author and reply.author != message.author and reply.ts > message.ts:
-                take(db, config, request, reply.author)
-                return
-
-
 def remind(db: Database) -> None:
     for request in requests.due_reminders(db):
         Request.update(db, request.id, remind_at=None)
@@ -103,9 +90,10 @@ def _state(case: Case) -> State:
 
 
 def _key(kind: str, request: Request) -> str:
-    return f"{kind}:{request.id}:{request.team}"
+    """Each routing has its own handoff and its own one reminder."""
+    return f"{kind}:{request.id}:{request.routed_at}"
 
 
 def _tell_team(db: Database, kind: str, request: Request, priority: Priority) -> None:
-    place, data = f"{outbox.TEAM}{request.team}", {"team": request.team}
+    place, data = f"{outbox.TEAM}{request.team}", {"routed_at": request.routed_at}
     outbox.want(db, _key(kind, request), kind, request=request.id, data=data, place=place, priority=priority)

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import itertools
 import logging
 import secrets
 import signal
@@ -82,8 +83,10 @@ def _add_events_route(app: web.Application, desk: Desk, secret: str) -> None:
 
 @asynccontextmanager
 async def _socket_mode(desk: Desk, app_token: str) -> AsyncIterator[None]:
+    connections = itertools.count()
+
     async def on_frame(_client: object, frame: Json, _raw: str | None) -> None:
-        if frame.get("type") == "hello":
+        if frame.get("type") == "hello" and next(connections):  # the start has a catch-up of its own
             desk.reconnected.set()
 
     url = await checking.socket_url(desk.api, app_token)
@@ -123,8 +126,8 @@ async def serving(
         await stack.enter_async_context(at_work(desk))
         url = f"http://{host}:{runner.addresses[0][1]}"
         log.info("Serving", extra={"url": url, "transport": "socket" if environment.slack_app_token else "http"})
+        stack.callback(log.info, "Stopping")
         yield Server(desk, url)
-    log.info("Stopped")
 
 
 def cannot_listen(host: str, port: int, error: OSError) -> TriageError:

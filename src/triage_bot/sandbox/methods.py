@@ -203,7 +203,12 @@ def _is_reply(message: Json) -> bool:
 def _describe(channel: Channel) -> Json:
     shared = bool(channel.shared_with)
     kind = {"is_channel": True, "is_im": False, "is_private": channel.private, "is_archived": channel.archived}
-    sharing = {"is_shared": shared, "is_ext_shared": shared, "is_org_shared": False, "is_pending_ext_shared": False}
+    sharing = {
+        "is_shared": shared,
+        "is_ext_shared": shared,
+        "is_org_shared": False,
+        "is_pending_ext_shared": channel.invited,
+    }
     return {"id": channel.id, "name": channel.name, **kind, **sharing}
 
 

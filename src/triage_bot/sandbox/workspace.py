@@ -47,6 +47,7 @@ class Channel:
     id: str
     name: str
     shared_with: str | None = None
+    invited: bool = False  # another organisation is invited, and has yet to accept
     private: bool = False
     has_bot: bool = True
     archived: bool = False

@@ -36,7 +36,8 @@ def section(text: str, accessory: Json | None = None) -> Json:
 def quote(text: str, limit: int = 700, lines: int = 8) -> Json:
     """Somebody's words as they wrote them, inert."""
     kept = re.split(r"\s*\n\s*", text[: 2 * limit].strip())
-    return {"type": "section", "text": plain("\n".join(kept[:lines]) + (" …" if kept[lines:] else ""), limit)}
+    shown = shorten("\n".join(kept[:lines]) + (" …" if kept[lines:] else ""), limit)
+    return {"type": "section", "text": plain(f"“{shown}”")}
 
 
 def context(text: str) -> Json:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 TIMEOUT = 15
 RETRIES = 3
+TOKEN_TESTS = ("auth.test", "apps.connections.open")  # their callers explain a failure
 TRANSIENT = {"fatal_error", "internal_error", "service_unavailable", "request_timeout"}
 FORMS = (
     "apps.",
@@ -74,7 +75,8 @@ class SlackApi:
                 response = await self.client.api_call(method, json=given)
         except (SlackApiError, aiohttp.ClientError, TimeoutError) as error:
             failure = _failure(method, error)
-            log.warning("Slack call failed", extra={"method": method, "code": failure.code})
+            if method not in TOKEN_TESTS:
+                log.warning("Slack call failed", extra={"method": method, "code": failure.code})
             if failure.retry_after:
                 self._limited_until[bucket] = time.monotonic() + failure.retry_after
             raise failure from None

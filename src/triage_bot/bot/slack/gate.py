@@ -11,6 +11,7 @@ from triage_bot.config.errors import TriageError
 
 FRESH = 2.0  # seconds for which one look at a channel covers a backlog; looks are rate-limited too
 TRUST_EVENT = 30.0  # seconds for which `channel_shared` outweighs a lookup that may lag behind it
+SHARED = "is shared with another organisation. Choose an internal channel"
 INERT = {"unfurl_links": False, "unfurl_media": False, "parse": "none"}
 
 
@@ -33,7 +34,7 @@ def admit(channel: Channel | None) -> None:
     if not channel:
         raise ClosedError("cannot be found or checked. Check its name, and run `/invite` for the bot there")
     if channel.shared:
-        raise ClosedError("is shared with another organisation. Choose an internal channel", shared=True)
+        raise ClosedError(SHARED, shared=True)
     if channel.archived:
         raise ClosedError("is archived. Unarchive it, or choose another channel")
     if not channel.member:
@@ -50,10 +51,10 @@ class Gate:
 
     async def check(self, channel: str, since: float = 0) -> None:
         """Ask Slack afresh, and not before `since`, so that a missed event cannot cause a leak."""
-        found = await self._directory.channel(channel, max(since, time.time() - FRESH))
-        if self._announced.get(channel, 0) > time.time():
-            found = Channel(channel, "", shared=True, member=True, archived=False)
-        admit(found)
+        if self._announced.get(channel, 0) <= time.time():
+            admit(await self._directory.channel(channel, max(since, time.time() - FRESH)))
+        if self._announced.get(channel, 0) > time.time():  # the event may also have come during the lookup
+            raise ClosedError(SHARED, shared=True)
 
     async def post(self, channel: str, post: Post, thread_ts: str | None, metadata: Json) -> Json:
         await self.check(channel)

@@ -62,9 +62,11 @@ def between(db: Database, channel: str, oldest: float, latest: float) -> list[Me
     return Message.select(db, "WHERE channel = ? AND ts BETWEEN ? AND ?", channel, as_ts(oldest), as_ts(latest))
 
 
-def by_author(db: Database, channel: str, author: str | None, oldest: float, latest: float) -> list[Message]:
-    clause = "WHERE channel = ? AND ts BETWEEN ? AND ? AND +author = ? ORDER BY ts DESC"
-    return Message.select(db, clause, channel, as_ts(oldest), as_ts(latest), author)
+def first_messages_by(db: Database, channel: str, author: str | None, oldest: float, latest: float) -> list[Message]:
+    """An author's messages that began a card, newest first."""
+    clause = """WHERE channel = ?1 AND +author = ?2 AND ts IN (
+        SELECT thread_ts FROM requests WHERE channel = ?1 AND thread_ts BETWEEN ?3 AND ?4) ORDER BY ts DESC"""
+    return Message.select(db, clause, channel, author, as_ts(oldest), as_ts(latest))
 
 
 def staff_replies(db: Database, channel: str, thread_ts: str) -> list[Message]:
