@@ -19,8 +19,8 @@ from triage_bot.classifier.progress import say
 from triage_bot.config.errors import TriageError
 from triage_bot.config.settings import Model
 
-WINDOW = 192  # tokens
-OVERLAP = 32
+WINDOW = 320  # tokens
+OVERLAP = 48
 BATCH_TOKENS = 512
 MOST_THREADS = 8
 

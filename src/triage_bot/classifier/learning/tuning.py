@@ -17,14 +17,13 @@ from triage_bot.classifier.cleaning import clean
 from triage_bot.classifier.encoders.adapter import Adapter, AdapterInfo, Head
 from triage_bot.classifier.encoders.backbones import BACKBONES
 from triage_bot.classifier.encoders.networks import Tuned
-from triage_bot.classifier.encoders.runtime import load_tokenizer, thread_count
+from triage_bot.classifier.encoders.runtime import WINDOW, load_tokenizer, thread_count
 from triage_bot.classifier.learning.augmenting import augment
 from triage_bot.classifier.progress import say, track
 from triage_bot.classifier.rows import Row
 from triage_bot.config.settings import Model
 
 UNLABELLED = -100
-LONGEST = 320  # tokens
 BATCH_TOKENS = 1100
 BATCH_ROWS = 48
 SMOOTHING = 0.02
@@ -57,7 +56,7 @@ class Tuner:
         self.lane, self.recipe, self.random = lane, RECIPES[lane], random.Random(0)
         self.folder = BACKBONES[lane].fetch(settings.folders)
         self.tokenizer = load_tokenizer(self.folder)
-        self.tokenizer.enable_truncation(LONGEST)
+        self.tokenizer.enable_truncation(WINDOW)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         heads = [(name, Head(type=question.type, options=question.options)) for name, question in QUESTIONS.items()]
         self.network = Tuned(self.folder, AdapterInfo(backbone=lane, heads=heads)).to(self.device)
