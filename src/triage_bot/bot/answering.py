@@ -33,12 +33,13 @@ class Answering:
         self._load = load
         self._quick = ThreadPoolExecutor(1, "classify")
         self._slow = asyncio.Lock()
-        self._problem: str | None = None
+        self.problem: str | None = None
+        """Why the last attempt to load it failed."""
 
     async def classify(self, text: str, questions: Mapping[str, Question] | None = None) -> Result:
         """A text whose encoder has yet to be built steps aside, so that it holds up no other."""
         if not (classifier := self.classifier):
-            raise TriageError(f"Model offline: {self._problem or 'it is still being built. Try again shortly.'}")
+            raise TriageError(f"Model offline: {self.problem or 'it is still being built. Try again shortly.'}")
 
         def if_ready() -> Result | None:
             return classifier.classify(text, questions) if classifier.is_ready(text, questions) else None
@@ -69,13 +70,13 @@ class Answering:
             self.classifier = await _in_background(self.classifier.refreshed if self.classifier else self._warmed)
         except Exception as error:
             problem = str(error) if isinstance(error, TriageError) else f"{type(error).__name__} while loading it."
-            if problem != self._problem:
+            if problem != self.problem:
                 log.exception("The model cannot be loaded; trying again now and then", extra={"why": problem})
-            self._problem = problem
+            self.problem = problem
         else:
-            self._problem = None
+            self.problem = None
         self.settled.set()
-        return RETRY_SECONDS if self._problem else REFRESH_SECONDS
+        return RETRY_SECONDS if self.problem else REFRESH_SECONDS
 
     def close(self) -> None:
         self._quick.shutdown(wait=False, cancel_futures=True)

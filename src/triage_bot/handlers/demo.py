@@ -1,6 +1,7 @@
 """The real bot against the sandbox, with no token and no account."""
 
 import asyncio
+import logging
 import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from triage_bot.bot import answering
 from triage_bot.classifier.engine import Classifier
 from triage_bot.classifier.progress import say
 from triage_bot.config.settings import Config, Environment, Route, Slack
@@ -58,8 +60,11 @@ async def demo(
 
 
 async def run(config: Config, port: int) -> None:
+    logging.getLogger(answering.__name__).disabled = True  # said in plain words below
     async with demo(config, port) as (slack, server):
         say("Loading the model. The first run downloads and builds it, which takes a few minutes.")
         await server.desk.answering.settled.wait()
+        if problem := server.desk.answering.problem:
+            say(f'{problem} Until then, cards say "Model offline".')
         print(f"The demo is ready at {slack.url} (Ctrl-C stops it).", flush=True)
         await asyncio.Event().wait()
