@@ -2,14 +2,17 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from triage_bot.classifier.maths import softmax
 from triage_bot.classifier.readers import Reading
 
 FOLDS = 5
+EVIDENCE = 1.0  # the log-loss that a weaker pull must save
 PULLS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01)
 
 
+@threadpool_limits.wrap(1)  # numpy and scipy each bring a thread pool, and on small steps the two only fight
 def fit(reading: Reading, targets: np.ndarray, pull: float) -> dict[str, np.ndarray]:
     inputs = np.hstack([np.pad(part, ((0, 0), (0, 1)), constant_values=1) for part in reading.features.values()])
     wanted = np.eye(reading.prior.shape[1])[targets]
@@ -43,7 +46,7 @@ def cross_validate(reading: Reading, targets: np.ndarray) -> tuple[float, np.nda
     best = PULLS[0], left_out(PULLS[0])
     for pull in PULLS[1:]:
         predicted = left_out(pull)
-        if _log_loss(predicted, targets) >= _log_loss(best[1], targets):
+        if _log_loss(predicted, targets) > _log_loss(best[1], targets) - EVIDENCE:
             break
         best = pull, predicted
     return best
