@@ -63,6 +63,10 @@ class Classifier:
                 results.update(dict.fromkeys(indices, error))
         return [results[index] for index in range(len(texts))]
 
+    def unconfigured(self, questions: Mapping[str, Question]) -> list[str]:
+        """The questions that match no configured one in identifier, type and options, and are read untrained."""
+        return [name for name, question in questions.items() if not _same(question, self.config.questions.get(name))]
+
     def warm(self, lane: Lane = "english") -> None:
         """Build and load what a lane needs."""
         self._answer(["Hello"], lane, self.config.questions)
@@ -132,10 +136,8 @@ class Classifier:
         return json.loads((build_once(cache_path(f"thresholds-{key}"), measure) / "thresholds.json").read_bytes())
 
     def _bindings(self, questions: Mapping[str, Question]) -> dict[str, Binding]:
-        return {
-            name: self.model.bindings[name] if _same(q, self.config.questions.get(name)) else unbound(name, q)
-            for name, q in questions.items()
-        }
+        new = self.unconfigured(questions)
+        return {name: unbound(name, q) if name in new else self.model.bindings[name] for name, q in questions.items()}
 
     def _answer(self, texts: list[str], lane: Lane | None, questions: Mapping[str, Question]) -> list[Result]:
         reading_lane = lane or "english"

@@ -16,7 +16,7 @@ from triage_bot.config.questions import MAX_QUESTIONS, Question
 
 MAX_BODY = 512 * 1024
 MAX_WAITING = 16
-MAX_NOUL_CHARACTERS = 2 * MAX_CHARACTERS  # each new noul reads the whole text again
+MAX_NEW_CHARACTERS = 2 * MAX_CHARACTERS  # each question that is not a configured one reads the whole text again
 MAX_TOTAL_OPTIONS = 200
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200)]
@@ -96,10 +96,8 @@ class Api:
             return _refuse(413, str(error))
         if (classifier := self._classifier()) is None:
             return _refuse(503, "The model is not ready. Try again shortly.", {"Retry-After": "10"})
-        questions = asked.questions or {}
-        nouls = [name for name, q in questions.items() if q.type == "noul" and name not in classifier.config.questions]
-        if len(nouls) * len(asked.text) > MAX_NOUL_CHARACTERS:
-            return _refuse(413, f"New nouls times characters is over {MAX_NOUL_CHARACTERS:,}. Split the request.")
+        if len(classifier.unconfigured(asked.questions or {})) * len(asked.text) > MAX_NEW_CHARACTERS:
+            return _refuse(413, f"New questions times characters is over {MAX_NEW_CHARACTERS:,}. Split the request.")
         return await self._classify(classifier, asked)
 
     async def _classify(self, classifier: Classifier, asked: Request) -> web.Response:
