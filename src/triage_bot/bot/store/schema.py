@@ -147,3 +147,82 @@ def create_desk(db: Database) -> None:
         CREATE INDEX outbox_request ON outbox (request) WHERE request IS NOT NULL;
         CREATE INDEX outbox_channel ON outbox (channel) WHERE channel IS NOT NULL""",
     )
+
+
+@migrations()
+def add_blind_checks(db: Database) -> None:
+    run(
+        db,
+        """
+        CREATE TABLE blind_draws (
+            id INTEGER PRIMARY KEY,
+            request INTEGER NOT NULL UNIQUE REFERENCES requests (id) ON DELETE CASCADE,
+            day REAL NOT NULL
+        );
+        CREATE TABLE blind_scores (question TEXT NOT NULL, at REAL NOT NULL, correct INTEGER NOT NULL);
+        CREATE INDEX blind_scores_at ON blind_scores (question, at, correct);
+        CREATE INDEX labels_blind ON labels (id) WHERE status = 'blind';
+        CREATE INDEX requests_traffic ON requests (created, state, suggested, team, routed_by, routed_at);
+        CREATE INDEX alerts_created ON alerts (created, question, request)""",
+    )
+
+
+@migrations()
+def create_review(db: Database) -> None:
+    """Triggers keep what is derived from `labels`, so that it is right whichever program changes a label.
+
+    The queue holds each candidate, and for a request in dispute only the first. `doubt` is the highest probability
+    that the model gave to an option other than the person's.
+    """
+    run(
+        db,
+        """
+        CREATE VIEW labels_in_dispute AS
+            SELECT id, request, status FROM labels mine WHERE +status IN ('candidate', 'approved') AND EXISTS (
+                SELECT 1 FROM labels other CROSS JOIN json_each(other.labels) theirs, json_each(mine.labels) ours
+                WHERE other.request = mine.request AND other.id != mine.id
+                    AND +other.status IN ('candidate', 'approved')
+                    AND theirs.key = ours.key AND theirs.value != ours.value);
+
+        CREATE TABLE review_queue (label INTEGER PRIMARY KEY, pile TEXT NOT NULL, doubt REAL NOT NULL);
+        CREATE INDEX review_queue_order ON review_queue (pile, doubt DESC, label);
+
+        CREATE TABLE review_steps (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            who TEXT NOT NULL,
+            summary TEXT NOT NULL,
+            changes TEXT NOT NULL
+        );
+        CREATE INDEX review_steps_who ON review_steps (who);
+
+        CREATE TABLE label_approvals (id INTEGER PRIMARY KEY AUTOINCREMENT, label INTEGER NOT NULL UNIQUE);
+        INSERT INTO label_approvals (label) SELECT id FROM labels WHERE status = 'approved'""",
+    )
+    enqueue = """INSERT INTO review_queue
+        SELECT id, iif(first IS NULL AND kind = 'confirmation', 'confirmations', 'corrections'), coalesce((
+            SELECT max(coalesce(
+                abs((given.value = 'true') - json_extract(answer.value, '$.noul')),
+                (SELECT max(value) FROM json_each(answer.value, '$.probabilities') WHERE key != given.value)))
+            FROM json_each(waiting.labels) given JOIN json_each(waiting.prediction) answer USING (key)
+            WHERE json_extract(answer.value, '$.abstained') IS NOT 'unsupported_language'), 0)
+        FROM (SELECT id, kind, labels, prediction, (
+            SELECT min(id) FROM labels_in_dispute WHERE request = one.request AND +status = 'candidate'
+                AND EXISTS (SELECT 1 FROM labels_in_dispute WHERE id = one.id)) AS first
+            FROM labels one WHERE +status = 'candidate' AND ({})) waiting
+        WHERE first IS NULL OR first = id"""
+    db.execute(enqueue.format("true"))
+    approve = "INSERT INTO label_approvals (label) SELECT new.id WHERE new.status = 'approved';"
+    for name, event, row, last in (
+        ("added", "INSERT", "new", approve),
+        ("changed", "UPDATE OF labels, status, kind, prediction, text", "new", approve),
+        ("removed", "DELETE", "old", ""),
+    ):
+        db.execute(
+            f"""CREATE TRIGGER review_label_{name} AFTER {event} ON labels BEGIN
+                DELETE FROM review_queue WHERE label = {row}.id;
+                DELETE FROM review_queue WHERE label IN (SELECT id FROM labels WHERE request = {row}.request);
+                {enqueue.format(f"id = {row}.id OR request = {row}.request")};
+                DELETE FROM label_approvals WHERE label = {row}.id;
+                {last}
+            END"""
+        )

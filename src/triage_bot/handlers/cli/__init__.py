@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from triage_bot.handlers.cli import classifying, common, measuring, serving
+from triage_bot.handlers.cli import classifying, common, measuring, models, serving
 
 app = typer.Typer(
     help="Route customer messages in Slack with a local encoder.",
@@ -17,6 +17,7 @@ app.callback()(common.options)
 serving.register(app)
 classifying.register(app)
 measuring.register(app)
+models.register(app)
 
 
 def main() -> None:
