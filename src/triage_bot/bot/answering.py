@@ -26,6 +26,8 @@ class Answering:
     def __init__(self, load: Callable[[], Classifier]) -> None:
         self.classifier: Classifier | None = None
         """The warm classifier in use; None while it is building or offline."""
+        self.frozen = ""
+        """Its `frozen` as it was loaded. The property follows the disk, where new thresholds arrive sooner."""
         self.settled = asyncio.Event()
         """Set once the first attempt to load it has ended, one way or the other."""
         self.detoured = 0
@@ -74,7 +76,7 @@ class Answering:
                 log.exception("The model cannot be loaded; trying again now and then", extra={"why": problem})
             self.problem = problem
         else:
-            self.problem = None
+            self.problem, self.frozen = None, self.classifier.frozen
         self.settled.set()
         return RETRY_SECONDS if self.problem else REFRESH_SECONDS
 

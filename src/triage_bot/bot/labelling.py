@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from typing import Any
 
 from triage_bot.bot import cases, routing
 from triage_bot.bot.cases import Case
@@ -22,7 +23,7 @@ def pick_team(
 ) -> Case:
     """A click that comes second routes nothing, but is still kept as that person's label."""
     case, route_by = cases.require(db, config, request), config.policy.route_by or ""
-    _check(config, {route_by: team})
+    check(config, {route_by: team})
     if teach:
         earlier = case.label_by(who)
         if earlier and earlier.text == case.text:
@@ -36,17 +37,32 @@ def edit_labels(
     db: Database, config: Config, request: int, given: dict[str, str], reason: str | None, who: str
 ) -> Case:
     case = cases.require(db, config, request)
-    _check(config, given)
+    check(config, given)
     if not given:
         raise TriageError("Answer at least one question.")
     _save(db, case, who, given, reason)
     return _apply(db, case, given.get(config.policy.route_by or ""), who, overrule=False)
 
 
-def _check(config: Config, given: Mapping[str, str]) -> None:
+def check(config: Config, given: Mapping[str, str]) -> None:
     for name, option in given.items():
         if name not in config.questions or option not in config.questions[name].options:
             raise TriageError("That choice is no longer in the config. Open Edit labels again for the current ones.")
+
+
+def columns_of(case: Case, given: dict[str, str], reason: str | None = None) -> dict[str, Any]:
+    return {
+        "text": case.text,
+        "author": case.messages[0].author,
+        "labels": given,
+        "reason": reason,
+        "at": time.time(),
+        "status": "candidate",
+        "kind": kind_of(given, case.answers),
+        "prediction": case.request.prediction,
+        "model": case.request.model,
+        "rubric": RUBRIC_VERSION,
+    }
 
 
 def _apply(db: Database, case: Case, team: str | None, who: str, overrule: bool) -> Case:
@@ -63,18 +79,7 @@ def _save(db: Database, case: Case, who: str, given: dict[str, str], reason: str
         return  # the model could never learn from it
     if earlier and (earlier.labels, earlier.reason, earlier.text) == (given, reason, case.text):
         return
-    columns = {
-        "text": case.text,
-        "author": case.messages[0].author,
-        "labels": given,
-        "reason": reason,
-        "at": time.time(),
-        "status": "candidate",
-        "kind": kind_of(given, case.answers),
-        "prediction": request.prediction,
-        "model": request.model,
-        "rubric": RUBRIC_VERSION,
-    }
+    columns = columns_of(case, given, reason)
     if earlier:
         labels.change(db, earlier.id, "changed", who, **columns)
     else:

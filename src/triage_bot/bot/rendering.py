@@ -11,6 +11,7 @@ from triage_bot.bot.slack.gate import Post
 from triage_bot.bot.store import alerts, outbox, state
 from triage_bot.bot.store.outbox import Item
 from triage_bot.bot.store.requests import OPEN, State
+from triage_bot.bot.trust import showing, stats
 
 LISTED = 10
 
@@ -83,4 +84,5 @@ RENDERERS: dict[str, Renderer] = {
     routing.REMINDER: _reminder,
     alerting.PING: _ping,
     outbox.NOTICE: _notice,
+    stats.DIGEST: showing.digest,
 }

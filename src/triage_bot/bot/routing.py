@@ -6,7 +6,7 @@ from triage_bot.bot import cases
 from triage_bot.bot.cases import Case
 from triage_bot.bot.store import Database, outbox, requests
 from triage_bot.bot.store.outbox import Priority
-from triage_bot.bot.store.requests import Request, State
+from triage_bot.bot.store.requests import AUTOMATIC, Request, State
 from triage_bot.config.settings import Config
 
 CARD, HANDOFF, REMINDER = "card", "handoff", "reminder"
@@ -35,8 +35,8 @@ def settle(db: Database, config: Config, request: int) -> None:
 
 
 def may_route(request: Request, who: str) -> bool:
-    """The first click wins. Only the same person, or anyone after Change, can overrule it."""
-    return bool(request.reopened) or (request.routed_by or request.dismissed_by) in (None, who)
+    """The first click wins. Only the same person, or anyone after Change or the bot, can overrule it."""
+    return bool(request.reopened) or (request.routed_by or request.dismissed_by) in (None, AUTOMATIC, who)
 
 
 def route(db: Database, config: Config, request: Request, team: str, who: str) -> None:

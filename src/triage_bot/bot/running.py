@@ -18,6 +18,7 @@ from triage_bot.bot.slack.api import connect
 from triage_bot.bot.slack.directory import Directory
 from triage_bot.bot.slack.gate import Gate
 from triage_bot.bot.store import Store, requests, state
+from triage_bot.bot.trust import certifying, schedule
 from triage_bot.bot.workers import repeat
 from triage_bot.classifier.engine import Classifier
 from triage_bot.config.errors import TriageError
@@ -33,6 +34,8 @@ def _workers(desk: Desk) -> list[Coroutine[Any, Any, None]]:
         repeat(partial(catching_up.catch_up, desk), desk.reconnected),
         repeat(partial(_remind, desk)),
         repeat(partial(_scrub, desk)),
+        repeat(partial(schedule.keep_up, desk)),
+        repeat(partial(certifying.keep_up, desk)),
     ]
 
 

@@ -8,6 +8,7 @@ from triage_bot.bot.desk import Desk
 from triage_bot.bot.store import Database, messages, requests
 from triage_bot.bot.store.messages import Message
 from triage_bot.bot.store.requests import Problem, Request
+from triage_bot.bot.trust import automating
 from triage_bot.bot.workers import work_through
 from triage_bot.classifier.answers import Result
 from triage_bot.classifier.cleaning import MAX_CHARACTERS, UnreadableTextError
@@ -64,11 +65,12 @@ async def _classify(desk: Desk, text: str) -> Result | Problem:
 async def _read_request(desk: Desk, request: int) -> None:
     row, parts = await desk.store.read(lambda db: (requests.get(db, request), messages.of_request(db, request)))
     if row and row.revision > row.classified:
+        frozen = desk.answering.frozen
         outcome = await _classify(desk, cases.text_of(parts))
-        await desk.store.write(_record, desk.config, request, row.revision, outcome)
+        await desk.store.write(_record, desk.config, request, row.revision, outcome, frozen)
 
 
-def _record(db: Database, config: Config, request: int, revision: int, outcome: Result | Problem) -> None:
+def _record(db: Database, config: Config, request: int, revision: int, outcome: Result | Problem, frozen: str) -> None:
     Request.update(db, request, classified=revision)
     if not messages.of_request(db, request):
         return
@@ -78,6 +80,7 @@ def _record(db: Database, config: Config, request: int, revision: int, outcome: 
         verdict, prediction = decide(outcome.answers, config), outcome.model_dump(mode="json")["answers"]
         Request.update(db, request, prediction=prediction, model=outcome.model, suggested=verdict.team, problem=None)
         alerting.raise_alerts(db, config, request, verdict.alerts)
+        automating.route_if_trusted(db, config, request, frozen)
     routing.settle(db, config, request)
 
 

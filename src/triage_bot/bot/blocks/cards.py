@@ -6,7 +6,7 @@ from triage_bot.bot.blocks.kit import Json, dotted
 from triage_bot.bot.blocks.scene import Scene
 from triage_bot.bot.cases import Case
 from triage_bot.bot.slack.gate import Post
-from triage_bot.bot.store.requests import Problem, State
+from triage_bot.bot.store.requests import AUTOMATIC, Problem, State
 from triage_bot.classifier.cleaning import MAX_CHARACTERS
 from triage_bot.config.questions import words
 
@@ -28,7 +28,8 @@ def card(scene: Scene) -> Post:
 def handoff(scene: Scene) -> Post:
     request = scene.case.request
     headline = dotted(wording.team_name(request.team or ""), *scene.flags)
-    sent = f"sent by {scene.name(request.routed_by)} {kit.when(request.routed_at or 0)}"
+    by = "automatically" if request.routed_by == AUTOMATIC else f"by {scene.name(request.routed_by)}"
+    sent = f"sent {by} {kit.when(request.routed_at or 0)}"
     blocks = [
         kit.section(f"*{headline}*\n{scene.source}"),
         *_quotes(scene.case),
@@ -65,6 +66,8 @@ def _one_line(scene: Scene) -> Post:
         return Post(outcome, [kit.section(dotted(outcome, scene.snippet, scene.source), change)])
     if request.dismissed_by:
         outcome, by = "Not a request", scene.name(request.dismissed_by)
+    elif request.team and request.routed_by == AUTOMATIC:
+        outcome, by = f"→ {wording.team_name(request.team)}", f"routed automatically {kit.when(request.routed_at or 0)}"
     elif request.team:
         outcome, by = _routed(case), f"{scene.name(request.routed_by)} {kit.when(request.routed_at or 0)}"
     else:

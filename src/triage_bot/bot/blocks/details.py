@@ -57,7 +57,7 @@ def _answers(config: Config, answers: Mapping[str, Answer], thresholds: Threshol
 
 def _standing(config: Config, answer: Answer) -> str:
     if answer.certified:
-        return f"decided; at most {config.model.budget:.0%} wrong on your own messages"
+        return f"decided; {wording.promise(config)} on your own messages"
     return {
         None: "decided; not yet checked on your own messages",
         "below_threshold": "unsure",

@@ -25,6 +25,14 @@ class Form(StrEnum):
     ROUTE_ONLY = "route_only"
 
 
+class Trust(StrEnum):
+    START = "blind_start"
+    CANT_TELL = "blind_cant_tell"
+    FORM = "blind_check"
+    ON = "auto_on"  # like OFF, followed by a colon and the team's place
+    OFF = "auto_off"
+
+
 def pack(request: int, choice: str | None = None) -> str:
     return f"{request}:{choice or ''}"
 

@@ -17,6 +17,10 @@ def team_name(team: str) -> str:
     return escape(words(team))
 
 
+def promise(config: Config) -> str:
+    return f"at most {100 * config.model.budget:g}% wrong"
+
+
 def finding(config: Config, name: str, option: str) -> str:
     question = config.questions[name]
     if isinstance(question, Noul):

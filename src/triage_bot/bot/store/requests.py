@@ -29,6 +29,7 @@ class Problem(StrEnum):
 
 
 OPEN = (State.UNROUTED, State.UNOWNED)
+AUTOMATIC = "automatic"  # as `routed_by`, when no person did
 
 
 @dataclass(frozen=True)

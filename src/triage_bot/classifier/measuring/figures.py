@@ -23,8 +23,12 @@ class Share(Figure):
 
 
 def share(hits: np.ndarray) -> Share | None:
-    """The share that is true, with its exact (Clopper-Pearson) interval. None where there is nothing to count."""
-    count, of = int(hits.sum()), len(hits)
+    """The share that is true."""
+    return counted(int(hits.sum()), len(hits))
+
+
+def counted(count: int, of: int) -> Share | None:
+    """With its exact (Clopper-Pearson) interval. None where there is nothing to count."""
     if not of:
         return None
     low, high = 1 - upper_bound(of - count, of, 1 - TAIL), upper_bound(count, of, 1 - TAIL)

@@ -116,13 +116,16 @@ def _qualifications(
 
 
 def report(
-    file: Annotated[Path | None, typer.Argument(help=f"{LABELLED} Default: the model-written bank's holdout.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help=f"{LABELLED} Default: your blind checks, or else the bank's holdout.")
+    ] = None,
     out: Annotated[Path, typer.Option(help="The page to write.")] = Path("report.html"),
     _config: ConfigOption = None,
 ) -> None:
-    """Write one HTML page of figures, plots and the most confident mistakes."""
+    """Write one HTML page of figures, plots, weekly trends and the most confident mistakes."""
     from dataclasses import replace
 
+    from triage_bot.bot.trust.reporting import blind_rows_and_trends
     from triage_bot.classifier.bank import bank_rows
     from triage_bot.classifier.measuring.metrics import measure
     from triage_bot.classifier.measuring.report import render_report
@@ -133,15 +136,22 @@ def report(
         raise TriageError(f"Cannot write {out}. Give --out a file of its own, in a folder that exists.")
     classifier = load_classifier()
     config = classifier.config
+    blind, trends = blind_rows_and_trends(classifier)
     if file:
         rows, source = read_rows(file, config.questions), f"Measured on {file.name}."
+    elif blind:
+        rows, source = (
+            blind,
+            f"Measured on your newest blind checks that the model has not learned from: {len(blind):,}.",
+        )
     else:
         rows, source = bank_rows("english", "holdout"), BANK_SOURCE
         rows = [replace(row, labels=classifier.model.renames.labels(row.labels)) for row in rows]
         if not any(binding.head for binding in classifier.model.bindings.values()):
             raise TriageError("The phrase bank has no labels for your questions. Give a file of labelled rows.")
     evaluation, results = measure(classifier, rows)
-    out.write_text(render_report(evaluation, rows, results, config, source), encoding="utf-8", errors="replace")
+    page = render_report(evaluation, rows, results, config, source, trends)
+    out.write_text(page, encoding="utf-8", errors="replace")
     typer.echo(f"Wrote {out}. {source}")
 
 

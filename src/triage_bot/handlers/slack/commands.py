@@ -10,6 +10,7 @@ from triage_bot.bot import pausing, reading, rendering
 from triage_bot.bot.blocks import details, kit
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json
+from triage_bot.bot.trust import showing
 from triage_bot.config.errors import TriageError
 from triage_bot.config.questions import Noul
 from triage_bot.handlers.slack.access import require_lead
@@ -45,6 +46,14 @@ async def _open(desk: Desk, user: str, rest: str) -> list[Json]:
     return await rendering.open_list(desk)
 
 
+async def _stats(desk: Desk, user: str, rest: str) -> list[Json]:
+    return await showing.last_seven_days(desk)
+
+
+async def _check(desk: Desk, user: str, rest: str) -> list[Json]:
+    return await showing.for_leads(desk, user)
+
+
 async def _ask(desk: Desk, user: str, rest: str) -> list[Json]:
     question, _, text = (part.strip() for part in rest.partition("|"))
     if not question or not text or len(question) > MAX_QUESTION:
@@ -64,6 +73,8 @@ async def _set_paused(paused: bool, desk: Desk, user: str, rest: str) -> list[Js
 SUBCOMMANDS = {
     "ask": Subcommand(_ask, "answers a yes-or-no question of your own, unmeasured.", "question | text"),
     "open": Subcommand(_open, "lists what has no team or no owner."),
+    "stats": Subcommand(_stats, "shows the last seven days in figures."),
+    "check": Subcommand(_check, "opens the blind checks, and shows what is ready to auto-route.", for_leads=True),
     "pause": Subcommand(partial(_set_paused, True), "holds all new posts; nothing is lost.", for_leads=True),
     "resume": Subcommand(partial(_set_paused, False), "posts what was held, and carries on.", for_leads=True),
     "help": Subcommand(_help, "shows this."),

@@ -7,6 +7,7 @@ from slack_bolt.async_app import AsyncApp
 from triage_bot.bot import rendering
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json
+from triage_bot.bot.trust import showing
 
 Section = Callable[[Desk, str], Awaitable[list[Json]]]
 """The blocks that a user sees; none if the section is not for them. Home holds 100 blocks in all."""
@@ -16,7 +17,7 @@ async def _open_requests(desk: Desk, user: str) -> list[Json]:
     return await rendering.open_list(desk)
 
 
-SECTIONS: list[Section] = [_open_requests]
+SECTIONS: list[Section] = [_open_requests, showing.for_leads]
 
 
 def register(app: AsyncApp) -> None:

@@ -80,11 +80,15 @@ async def submit(ack: AsyncAck, view: Json, save: Awaitable[T]) -> T | None:
     try:
         saved = await save
     except TriageError as error:
-        first = next(block["block_id"] for block in view["blocks"] if block["type"] == "input")
-        await ack(response_action="errors", errors={first: str(error)})
+        await refuse(ack, view, error)
         return None
     await ack()
     return saved
+
+
+async def refuse(ack: AsyncAck, view: Json, error: TriageError) -> None:
+    first = next(block["block_id"] for block in view["blocks"] if block["type"] == "input")
+    await ack(response_action="errors", errors={first: str(error)})
 
 
 def _channel(body: Json) -> str:
