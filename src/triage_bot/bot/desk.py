@@ -10,6 +10,7 @@ from triage_bot.bot.slack.api import SlackApi
 from triage_bot.bot.slack.directory import Directory
 from triage_bot.bot.slack.gate import Gate
 from triage_bot.bot.store import Store
+from triage_bot.bot.trainer import Trainer
 from triage_bot.config.settings import Config
 
 
@@ -23,5 +24,6 @@ class Desk:
     gate: Gate
     answering: Answering
     metrics: Metrics = field(default_factory=Metrics)
+    trainer: Trainer = field(default_factory=Trainer)
     reconnected: asyncio.Event = field(default_factory=asyncio.Event)
     """Set it when events may have been missed, and the bot catches up from history."""

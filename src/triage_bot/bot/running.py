@@ -81,6 +81,7 @@ async def open_desk(
         stack.callback(answering.close)
         directory.renamed = await store.read(state.get, intake.RENAMED, {})
         desk = Desk(config, home, store, api, directory, Gate(api, directory), answering)
+        stack.push_async_callback(desk.trainer.close)
         await catching_up.begin(desk)
         yield desk
 

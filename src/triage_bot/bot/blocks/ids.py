@@ -33,6 +33,24 @@ class Trust(StrEnum):
     OFF = "auto_off"
 
 
+class Review(StrEnum):
+    APPROVE = "review_approve"  # in a conflict, followed by a colon and the button's place
+    APPROVE_PAGE = "review_approve_page"
+    EDIT = "review_edit"
+    REJECT = "review_reject"
+    READ = "review_read"
+    MENU = "review_menu"
+    UNDO = "review_undo"
+    TURN = "review_turn"
+    FORM = "review_form"
+
+
+class Models(StrEnum):
+    TRAIN = "models_train"
+    ACTIVATE = "models_activate"
+    ROLL_BACK = "models_roll_back"
+
+
 def pack(request: int, choice: str | None = None) -> str:
     return f"{request}:{choice or ''}"
 

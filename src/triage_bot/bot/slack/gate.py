@@ -69,10 +69,10 @@ class Gate:
         """Taking a message away is the one write that is safe anywhere."""
         await self._api.call("chat.delete", channel=channel, ts=ts)
 
-    async def whisper(self, channel: str, response_url: str, post: Post) -> None:
+    async def whisper(self, channel: str, response_url: str, post: Post, *, replace: bool = False) -> None:
         """Answer a command or a click so that only that person sees it."""
         await self.check(channel)
-        body = {"response_type": "ephemeral", "replace_original": False, **vars(post), **INERT}
+        body = {"response_type": "ephemeral", "replace_original": replace, **vars(post), **INERT}
         try:
             async with self._api.session.post(response_url, json=body, proxy=self._api.client.proxy) as response:
                 response.raise_for_status()

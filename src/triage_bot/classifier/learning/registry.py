@@ -71,6 +71,14 @@ class Registry:
     def active(self) -> str:
         return (self._state().history or [SHIPPED])[-1]
 
+    def previous(self) -> str | None:
+        """The model that a rollback would activate."""
+        history = [SHIPPED, *self._state().history]
+        return history[-2] if len(history) > 1 else None
+
+    def newest(self) -> str:
+        return max((path.name for path in self.folder.glob("v*")), key=lambda name: int(name[1:]), default=SHIPPED)
+
     def renames(self) -> Renames:
         return self._state().renames
 

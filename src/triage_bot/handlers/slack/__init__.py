@@ -12,11 +12,11 @@ from triage_bot.bot import intake
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json, SlackError
 from triage_bot.config.errors import TriageError
-from triage_bot.handlers.slack import cards, commands, home, trust
+from triage_bot.handlers.slack import cards, commands, home, models, review, trust
 from triage_bot.handlers.slack.access import staff_only
 from triage_bot.handlers.slack.replies import tell
 
-FEATURES = (cards, commands, home, trust)
+FEATURES = (cards, commands, home, models, review, trust)
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncBoltContext
 
+from triage_bot.bot.blocks.review import NO_LEADS
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json, UnavailableError
 from triage_bot.config.errors import TriageError
@@ -34,5 +35,7 @@ async def staff_only(
 
 
 async def require_lead(desk: Desk, user: str) -> None:
+    if not desk.config.slack.leads:
+        raise TriageError(f"Only leads can do that. {NO_LEADS}")
     if not await desk.directory.is_lead(user):
         raise TriageError("Only leads can do that. They are listed as `leads` under [slack] in the bot's config.")

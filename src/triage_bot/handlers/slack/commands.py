@@ -6,7 +6,7 @@ from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from triage_bot.bot import pausing, reading, rendering
+from triage_bot.bot import leading, pausing, reading, rendering, review_queue
 from triage_bot.bot.blocks import details, kit
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json
@@ -54,6 +54,11 @@ async def _check(desk: Desk, user: str, rest: str) -> list[Json]:
     return await showing.for_leads(desk, user)
 
 
+async def _review(desk: Desk, user: str, rest: str) -> list[Json]:
+    await desk.store.write(review_queue.rewind, user)
+    return await leading.review_section(desk, user)
+
+
 async def _ask(desk: Desk, user: str, rest: str) -> list[Json]:
     question, _, text = (part.strip() for part in rest.partition("|"))
     if not question or not text or len(question) > MAX_QUESTION:
@@ -75,6 +80,7 @@ SUBCOMMANDS = {
     "open": Subcommand(_open, "lists what has no team or no owner."),
     "stats": Subcommand(_stats, "shows the last seven days in figures."),
     "check": Subcommand(_check, "opens the blind checks, and shows what is ready to auto-route.", for_leads=True),
+    "review": Subcommand(_review, "shows the labels that wait for approval.", for_leads=True),
     "pause": Subcommand(partial(_set_paused, True), "holds all new posts; nothing is lost.", for_leads=True),
     "resume": Subcommand(partial(_set_paused, False), "posts what was held, and carries on.", for_leads=True),
     "help": Subcommand(_help, "shows this."),

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from slack_bolt.async_app import AsyncApp
 
-from triage_bot.bot import rendering
+from triage_bot.bot import leading, rendering, review_queue
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json
 from triage_bot.bot.trust import showing
@@ -17,7 +17,7 @@ async def _open_requests(desk: Desk, user: str) -> list[Json]:
     return await rendering.open_list(desk)
 
 
-SECTIONS: list[Section] = [_open_requests, showing.for_leads]
+SECTIONS: list[Section] = [leading.review_section, leading.models_section, _open_requests, showing.for_leads]
 
 
 def register(app: AsyncApp) -> None:
@@ -26,6 +26,7 @@ def register(app: AsyncApp) -> None:
 
 async def opened(desk: Desk, event: Json) -> None:
     if event.get("tab") == "home":
+        await desk.store.write(review_queue.rewind, event["user"])
         await publish(desk, event["user"])
 
 
