@@ -1,5 +1,6 @@
 """Sums over the requests made in a span. Each reads one stretch of one index, so the store's size does not matter."""
 
+import json
 import statistics
 from typing import NamedTuple
 
@@ -27,9 +28,9 @@ def volume(db: Database, start: float, end: float) -> Volume:
 
 
 def median_wait(db: Database, start: float, end: float) -> float | None:
-    """Seconds from a message to its latest routing."""
-    sql = f"SELECT routed_at - created {_IN_SPAN} AND routed_at IS NOT NULL"
-    waits = [row[0] for row in db.execute(sql, {"start": start, "end": end})]
+    """Seconds from a message to its latest routing. They come as one row, since each row fetched waits for the GIL."""
+    sql = f"SELECT json_group_array(CAST(routed_at - created AS INTEGER)) {_IN_SPAN} AND routed_at IS NOT NULL"
+    waits = json.loads(db.execute(sql, {"start": start, "end": end}).fetchone()[0])
     return max(statistics.median(waits), 0) if waits else None
 
 
