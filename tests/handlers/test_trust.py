@@ -52,7 +52,9 @@ async def a_day_of(bot, texts, day=1):
 
 
 async def home_shows(slack, words, user="lead"):
+    published = len(slack.calls_to("views.publish"))
     await slack.open_home(user)
+    await slack.until(lambda: len(slack.calls_to("views.publish")) > published)
     return await slack.until(lambda: words in text_of(slack.home(user) or {}) and slack.home(user))
 
 

@@ -17,7 +17,8 @@ async def _open_requests(desk: Desk, user: str) -> list[Json]:
     return await rendering.open_list(desk)
 
 
-SECTIONS: list[Section] = [leading.review_section, leading.models_section, _open_requests, showing.for_leads]
+SECTIONS: list[Section] = [showing.for_leads, leading.review_section, leading.models_section, _open_requests]
+"""Blind checks come first, because what follows shows the model's answers."""
 
 
 def register(app: AsyncApp) -> None:
