@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from triage_bot.bot.data.agreement import disagreements_in
 from triage_bot.bot.slack.api import RefusedError, SlackApi, connect, patiently
 from triage_bot.bot.slack.directory import Channel, Directory, is_id
 from triage_bot.bot.slack.gate import ClosedError, admit
@@ -45,7 +46,7 @@ async def socket_url(api: SlackApi, app_token: str) -> str:
 
 async def check(config: Config, environment: Environment) -> AsyncIterator[Finding]:
     """It posts nothing."""
-    for problem in missing_settings(config, environment):
+    for problem in missing_settings(config, environment) + disagreements_in(environment.triage_bot_home, config):
         yield Finding(False, problem)
     async with connect(environment) as api:
         yield Finding(True, f"The bot token works: @{api.me.get('user')} in {api.me.get('team')}.")

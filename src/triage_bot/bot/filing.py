@@ -17,7 +17,7 @@ def file_message(db: Database, config: Config, message: Message, in_thread: bool
     if known and (known.kind == Kind.DELETED or known.version >= message.version):
         return
     if known and known.request:
-        text = known.text if message.text is None else message.text
+        text = known.text if None in (known.text, message.text) else message.text  # expired text stays gone
         messages.save(db, replace(known, version=message.version, text=text))
         if text != known.text:
             requests.text_changed(db, known.request)

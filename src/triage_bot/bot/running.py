@@ -1,16 +1,16 @@
 """Opening the desk, with its workers, and closing it cleanly."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from triage_bot.bot import catching_up, intake, routing, triaging
 from triage_bot.bot.answering import Answering
+from triage_bot.bot.data import agreement, expiring
+from triage_bot.bot.data.home import alone_in
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.rendering import RENDERERS
 from triage_bot.bot.sending import Sender
@@ -21,7 +21,6 @@ from triage_bot.bot.store import Store, requests, state
 from triage_bot.bot.trust import certifying, schedule
 from triage_bot.bot.workers import repeat
 from triage_bot.classifier.engine import Classifier
-from triage_bot.config.errors import TriageError
 from triage_bot.config.settings import Config, Environment
 
 
@@ -34,6 +33,7 @@ def _workers(desk: Desk) -> list[Coroutine[Any, Any, None]]:
         repeat(partial(catching_up.catch_up, desk), desk.reconnected),
         repeat(partial(_remind, desk)),
         repeat(partial(_scrub, desk)),
+        repeat(partial(expiring.keep_up, desk)),
         repeat(partial(schedule.keep_up, desk)),
         repeat(partial(certifying.keep_up, desk)),
     ]
@@ -54,19 +54,6 @@ async def _scrub(desk: Desk) -> float:
     return 1
 
 
-@contextmanager
-def _only_server(home: Path) -> Iterator[None]:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        lock = FileLock(home / "serve.lock").acquire(timeout=0)
-    except Timeout:
-        raise TriageError(
-            f"Another `triage-bot serve` is already running on {home}. Stop it, or set another TRIAGE_BOT_HOME."
-        ) from None
-    with lock:
-        yield
-
-
 @asynccontextmanager
 async def open_desk(
     config: Config, environment: Environment, load: Callable[[Config, Path], Classifier] = Classifier
@@ -74,7 +61,8 @@ async def open_desk(
     """A desk that can accept events. Nothing is processed until `at_work`."""
     home = environment.triage_bot_home
     async with AsyncExitStack() as stack:
-        stack.enter_context(_only_server(home))
+        taken = f"Another `triage-bot serve` is already running on {home}. Stop it, or set another TRIAGE_BOT_HOME."
+        stack.enter_context(alone_in(home, taken))
         api = await stack.enter_async_context(connect(environment))
         store, answering, directory = Store(home), Answering(partial(load, config, home)), Directory(api, config)
         stack.push_async_callback(store.close)
@@ -82,6 +70,7 @@ async def open_desk(
         directory.renamed = await store.read(state.get, intake.RENAMED, {})
         desk = Desk(config, home, store, api, directory, Gate(api, directory), answering)
         stack.push_async_callback(desk.trainer.close)
+        await store.write(agreement.begin, config)
         await catching_up.begin(desk)
         yield desk
 

@@ -83,6 +83,8 @@ def _routed(case: Case) -> str:
 
 def _quotes(case: Case) -> list[Json]:
     """A long burst shows its beginning and its latest words."""
+    if all(message.text is None for message in case.messages):
+        return [kit.context("Its text has expired. Open the message to read it.")]
     texts = [message.text for message in case.messages if message.text]
     if len(texts) > MAX_QUOTES:
         texts[1 : 1 - MAX_QUOTES] = [f"({kit.count(len(texts) - MAX_QUOTES, 'more message')})"]

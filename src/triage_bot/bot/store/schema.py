@@ -226,3 +226,37 @@ def create_review(db: Database) -> None:
                 {last}
             END"""
         )
+
+
+@migrations()
+def add_expiry_and_views(db: Database) -> None:
+    """A row leaves these indexes when it expires. The views are for people who read the file with other tools."""
+    run(
+        db,
+        """
+        CREATE INDEX messages_expiring ON messages (received) WHERE text IS NOT NULL OR author_name IS NOT NULL;
+        CREATE INDEX labels_expiring ON labels (at) WHERE status IN ('candidate', 'rejected');
+
+        CREATE VIEW label_answers AS
+            SELECT label, request, question, answer, coalesce(
+                    (SELECT key FROM json_each(guess, '$.probabilities') ORDER BY value DESC, key LIMIT 1),
+                    CASE json_extract(guess, '$.noul') > 0.5 WHEN 1 THEN 'true' WHEN 0 THEN 'false' END) AS predicted,
+                json_extract(guess, '$.abstained') AS abstained,
+                status, kind, who, datetime(at, 'unixepoch') AS given_at, model, rubric, reason, text
+            FROM (SELECT labels.*, labels.id AS label, given.key AS question, given.value AS answer,
+                    (SELECT value FROM json_each(prediction) WHERE key = given.key) AS guess
+                FROM labels, json_each(labels.labels) given);
+
+        CREATE VIEW request_outcomes AS
+            SELECT id AS request, channel, thread_ts, datetime(created, 'unixepoch') AS created_at, state,
+                CASE WHEN dismissed_by IS NOT NULL THEN 'dismissed'
+                    WHEN team IS NULL THEN iif(state = 'quiet', 'quiet', 'not routed')
+                    WHEN routed_by = 'automatic' THEN 'automatic'
+                    WHEN suggested IS NULL THEN 'picked'
+                    ELSE iif(team = suggested, 'confirmed', 'changed') END AS outcome,
+                suggested, team, routed_by, round(routed_at - created) AS seconds_to_route,
+                owner, round(taken_at - created) AS seconds_to_take, model, problem,
+                (SELECT group_concat(text, char(10))
+                    FROM (SELECT text FROM messages WHERE request = requests.id ORDER BY ts)) AS text
+            FROM requests WHERE state != 'deleted'""",
+    )

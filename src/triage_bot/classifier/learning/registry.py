@@ -113,7 +113,7 @@ class Registry:
             if adapter:
                 (folder / "english.safetensors").write_bytes(adapter.read_bytes())
 
-        with self._lock():
+        with self.lock():
             version = f"v{1 + max((int(path.name[1:]) for path in self.folder.glob('v*')), default=0)}"
             build_once(self.folder / version, write)
         return self.info(version)
@@ -123,7 +123,7 @@ class Registry:
             raise TriageError(
                 f"{version} is significantly worse: it {comparison}. `models use --force` uses it anyway."
             )
-        with self._lock():
+        with self.lock():
             state = self._state()
             if self.active() != version:
                 state.history.append(version)
@@ -131,7 +131,7 @@ class Registry:
 
     def rollback(self) -> str:
         """Go back to the model that answered before the last change, and name it."""
-        with self._lock():
+        with self.lock():
             state = self._state()
             if not state.history:
                 raise TriageError("The shipped model has always been the active one, so there is nothing to roll back.")
@@ -141,7 +141,7 @@ class Registry:
 
     def rename(self, old: str, new: str) -> None:
         """Carry what is known of `old` over to `new`; each is `question` or `question.option`."""
-        with self._lock():
+        with self.lock():
             state = self._state()
             if state.renames.root[-1:] != [(old, new)]:
                 state.renames.root.append((old, new))
@@ -171,6 +171,7 @@ class Registry:
     def _save(self, state: _State) -> None:
         replace_text(self._state_file, state.model_dump_json())
 
-    def _lock(self) -> FileLock:
+    def lock(self) -> FileLock:
+        """While it is held, no model is added or activated."""
         self.folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self.folder / ".lock")

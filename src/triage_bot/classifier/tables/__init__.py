@@ -1,8 +1,20 @@
 """The one place that reads and writes JSONL, CSV and xlsx."""
 
 from triage_bot.classifier.tables.formats import Format, format_of
-from triage_bot.classifier.tables.labelled import read_rows
+from triage_bot.classifier.tables.labelled import Entry, read_entries, read_rows, refusal
 from triage_bot.classifier.tables.records import BadRow, Record, check_text, read_records
 from triage_bot.classifier.tables.writing import write_records
 
-__all__ = ["BadRow", "Format", "Record", "check_text", "format_of", "read_records", "read_rows", "write_records"]
+__all__ = [
+    "BadRow",
+    "Entry",
+    "Format",
+    "Record",
+    "check_text",
+    "format_of",
+    "read_entries",
+    "read_records",
+    "read_rows",
+    "refusal",
+    "write_records",
+]

@@ -1,6 +1,7 @@
 """Labelled rows, read all or nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from triage_bot.classifier.rows import Row
@@ -12,24 +13,52 @@ from triage_bot.config.questions import Question
 MAX_ROWS = 1_000_000
 
 
+@dataclass(frozen=True)
+class Entry:
+    """A row, with what else its file says about it."""
+
+    number: int
+    row: Row
+    blank: list[str]
+    """The questions that have a column but no answer."""
+    extra: dict[str, object]
+
+
 def read_rows(
     path: Path,
     questions: Mapping[str, Question],
     columns: Mapping[str, str] | None = None,
     values: Mapping[str, Mapping[str, str]] | None = None,
 ) -> list[Row]:
+    return [entry.row for entry in read_entries(path, questions, columns, values)]
+
+
+def refusal(headline: str, bad: Sequence[BadRow]) -> TriageError:
+    more = ["There are more."] if len(bad) > LISTED else []
+    return TriageError("\n  ".join([f"{headline} Correct these rows:", *map(str, bad[:LISTED]), *more]))
+
+
+def read_entries(
+    path: Path,
+    questions: Mapping[str, Question],
+    columns: Mapping[str, str] | None = None,
+    values: Mapping[str, Mapping[str, str]] | None = None,
+    extra: Sequence[str] = (),
+) -> list[Entry]:
     """Every row, or one error that lists the bad ones. A row with no id gets its row number.
 
     `columns` maps a heading to `text`, `id` or a question: {"Body": "text"}. `values` maps, by question, what the file
-    says to an option, or to "" for no label: {"department": {"Finance": "billing"}}.
+    says to an option, or to "" for no label: {"department": {"Finance": "billing"}}. `extra` names other columns to read.
     """
-    wanted = Columns(columns or {}, {name: question.label for name, question in questions.items()})
+    wanted = Columns(
+        columns or {}, {name: question.label for name, question in questions.items()} | dict.fromkeys(extra, "")
+    )
     meanings = _meanings(questions, values or {})
-    rows: list[Row] = []
+    rows: list[Entry] = []
     bad: list[BadRow] = []
     for record in records(path, wanted):
         row = record if isinstance(record, BadRow) else _labelled(record, questions, meanings)
-        if isinstance(row, Row):
+        if isinstance(row, Entry):
             rows.append(row)
         else:
             bad.append(row)
@@ -38,10 +67,7 @@ def read_rows(
         if len(rows) > MAX_ROWS:
             raise TriageError(f"{path} has over {MAX_ROWS:,} rows. Split it.")
     if bad:
-        more = ["There are more."] if len(bad) > LISTED else []
-        raise TriageError(
-            "\n  ".join([f"Nothing was read from {path}. Correct these rows:", *map(str, bad[:LISTED]), *more])
-        )
+        raise refusal(f"Nothing was read from {path}.", bad)
     if not rows:
         raise TriageError(f"{path} has no rows. Add some, each with a text and its labels.")
     wanted.require_mapped()
@@ -70,9 +96,10 @@ def _meanings(
 
 def _labelled(
     record: Record, questions: Mapping[str, Question], meanings: Mapping[tuple[str, str], str | None]
-) -> Row | BadRow:
+) -> Entry | BadRow:
     labels, problems = {}, []
-    for name, value in record.fields.items():
+    asked = {name: value for name, value in record.fields.items() if name in questions}
+    for name, value in asked.items():
         key = name, folded("" if value is None else value)
         try:
             if option := meanings[key] if key in meanings else _option(questions[name], value):
@@ -81,7 +108,9 @@ def _labelled(
             problems.append(f"{name} {error}.")
     if problems:
         return BadRow(record.number, record.id, " ".join(problems))
-    return Row(str(record.name), record.text, labels)
+    blank = [name for name in asked if name not in labels]
+    extra = {name: value for name, value in record.fields.items() if name not in asked}
+    return Entry(record.number, Row(str(record.name), record.text, labels), blank, extra)
 
 
 def _option(question: Question, value: object) -> str | None:

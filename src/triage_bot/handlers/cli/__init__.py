@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from triage_bot.handlers.cli import classifying, common, measuring, models, serving
+from triage_bot.handlers.cli import classifying, common, keeping, labels, measuring, models, serving
 
 app = typer.Typer(
     help="Route customer messages in Slack with a local encoder.",
@@ -18,6 +18,8 @@ serving.register(app)
 classifying.register(app)
 measuring.register(app)
 models.register(app)
+labels.register(app)
+keeping.register(app)
 
 
 def main() -> None:
