@@ -32,8 +32,10 @@ class Sheet:
             blocks.append(
                 kit.header(f"{page.pile.capitalize()} to review: {f'{page.total:,}' if page.total else 'none'}")
             )
-            for item in page.items:
-                blocks += self._correction(item) if page.pile == Pile.CORRECTIONS else [self._confirmation(item)]
+            if page.pile == Pile.CORRECTIONS:
+                blocks += [block for item in page.items for block in ({"type": "divider"}, *self._correction(item))][1:]
+            else:
+                blocks += map(self._confirmation, page.items)
             blocks += _page_controls(page)
         if last:
             blocks.insert(1, kit.section(f"You {last.summary}.", kit.button("Undo", Review.UNDO, str(last.id))))

@@ -23,8 +23,8 @@ def register(app: AsyncApp) -> None:
 async def click(ack: AsyncAck, desk: Desk, body: Json, action: Json) -> None:
     await ack()
     user = user_of(body)
-    await require_lead(desk, user)
     try:
+        await require_lead(desk, user)
         if action["action_id"] == Models.TRAIN:
             desk.trainer.start(desk.config, desk.home, partial(home.publish, desk))
         else:

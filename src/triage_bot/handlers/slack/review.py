@@ -30,8 +30,8 @@ async def click(ack: AsyncAck, desk: Desk, body: Json, action: Json) -> None:
         asked, _, value = action["selected_option"]["value"].partition(" ")
     else:
         asked, value = action["action_id"].partition(":")[0], action["value"]
-    await require_lead(desk, user_of(body))
     try:
+        await require_lead(desk, user_of(body))
         if asked in (Review.READ, Review.EDIT):
             await _open(desk, body, asked, value)
             return
