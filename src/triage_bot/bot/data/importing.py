@@ -1,7 +1,7 @@
 """A file's rows into the store, all or nothing.
 
-A row exported from this database is an edit of its label, found by comparing it with what was exported. Any other row is
-known by its text, since other programs' ids repeat.
+A row exported from this database is an edit of its label, found by comparing it with what was exported. Any other row
+is known by its text, since other programs' ids repeat.
 """
 
 import random

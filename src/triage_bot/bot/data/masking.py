@@ -6,7 +6,7 @@ EMAIL, PHONE, CARD = MASKS = ("[email]", "[phone]", "[card]")
 CONTEXT = 40  # characters before a number that may say what it is
 PHONE_DIGITS = range(7, 16)
 
-_ADDRESS = re.compile(r"(?<![\w.+%-])[\w.+%-]++(?:'[\w.+%-]{1,64}+)?(?:@|%40)(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,63}")
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++(?:'[\w.+-]{1,64}+)?(?:@|%40)(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,63}")
 _GAP = r"[ \u00a0\u202f.\u2010-\u2013-]"
 _START, _END = r"(?<![0-9A-Za-z_$€£])(?<![0-9A-Za-z][.-])", r"(?![0-9A-Za-z_]|[.,:-]\d)"
 _PHONE_END = r"(?![0-9A-WYZa-wyz_]|[.,:-]\d)"  # an x begins an extension
@@ -18,7 +18,7 @@ _SHAPED_PHONE = re.compile(
         | \(\d{{2,5}}\){_GAP}?\d{{3,5}}{_GAP}?\d{{3,4}}
         | (?:1{_GAP})?\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{4}}
         | \d\d{_GAP}9\d{{4}}-\d{{4}}
-        | 00?[1-9]\d{{0,3}}(?:{_GAP}|/)(?:\d{_GAP}?){{5,11}}\d
+        | (?<!\d/)00?[1-9]\d{{0,3}}(?:{_GAP}|/)(?:\d{_GAP}?){{5,11}}\d
     ){_PHONE_END}""",
     re.VERBOSE,
 )

@@ -11,7 +11,7 @@ from triage_bot.bot.data.home import alone_in
 from triage_bot.bot.store import Database, labels, open_database, sweeps, transaction
 from triage_bot.bot.store.labels import Label
 from triage_bot.bot.store.requests import Request
-from triage_bot.classifier.answers import make_answer, most_probable
+from triage_bot.classifier.answers import Abstention, make_answer, most_probable
 from triage_bot.classifier.learning.registry import Registry
 from triage_bot.classifier.renames import Renames
 from triage_bot.config.errors import TriageError
@@ -140,6 +140,6 @@ def _renamed(prediction: Prediction, old: Name, new: Name) -> Prediction:
         return rest  # an answer on another scale, or with one option, says nothing today
     shares = {option: min(round(probability, 6), 1) for option, probability in merged.items()}
     stands = most_probable(shares) == (new.option if answer["choice"] == old.option else answer["choice"])
-    abstained = answer["abstained"] or (None if stands else "below_threshold")
+    abstained: Abstention | None = answer["abstained"] or (None if stands else "below_threshold")
     carried = make_answer(Choice(criteria=dict.fromkeys(shares, "")), shares, abstained, answer["certified"] and stands)
     return prediction | {old.question: carried.model_dump(mode="json")}

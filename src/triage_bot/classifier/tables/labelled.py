@@ -48,7 +48,7 @@ def read_entries(
     """Every row, or one error that lists the bad ones. A row with no id gets its row number.
 
     `columns` maps a heading to `text`, `id` or a question: {"Body": "text"}. `values` maps, by question, what the file
-    says to an option, or to "" for no label: {"department": {"Finance": "billing"}}. `extra` names other columns to read.
+    says to an option, or to "" for no label: {"department": {"Finance": "billing"}}. `extra` names more columns.
     """
     wanted = Columns(
         columns or {}, {name: question.label for name, question in questions.items()} | dict.fromkeys(extra, "")
