@@ -71,6 +71,7 @@ def test_a_stale_sheet_never_overwrites_a_newer_decision(team):
     [
         (2, {"status": "approved"}, "Row 3: Blind rows only measure"),
         (1, {"status": "aproved"}, "Row 3: The status 'aproved'"),
+        (1, {"id": "7", "status": "candidate."}, "Row 3: The status"),
         (1, {"department": "legal"}, "Row 3: department 'legal' is not one of"),
         (0, {"department": "other"}, "Row 3: It contradicts row 2"),
     ],

@@ -66,6 +66,10 @@ def import_file(
     return job.outcomes
 
 
+def _status_cell(entry: Entry) -> str:
+    return str(next(iter(entry.extra.values()), None) or "").strip().lower()
+
+
 def _clash(one: Mapping[str, object], other: Mapping[str, object]) -> str:
     return ", ".join(name for name in one if name in other and one[name] != other[name])
 
@@ -76,10 +80,13 @@ class _Import:
         self.outcomes = Counter[Outcome]()
         self.bad: list[BadRow] = []
         self._began = revisions.latest(db)
+        self._has_our_statuses = False
         self._additions: list[tuple[Entry, str]] = []
         self._updates: list[tuple[Entry, str, Label]] = []
 
     def plan(self, entries: list[Entry]) -> None:
+        said = [word in STATUSES for word in map(_status_cell, entries) if word]
+        self._has_our_statuses = 2 * sum(said) >= len(said)
         edits: dict[int, tuple[Entry, Label]] = {}
         foreign: dict[str, Entry] = {}
         for entry in entries:
@@ -123,9 +130,9 @@ class _Import:
         self.bad.append(BadRow(entry.number, entry.row.id, cause))
 
     def _status_of(self, entry: Entry) -> str | None:
-        """A helpdesk's own status column ("open", "solved") says nothing about a label."""
-        said = str(entry.extra.get(heading(self.config, "status")) or "").strip().lower()
-        if said and said not in STATUSES and ROW_ID.fullmatch(entry.row.id):
+        """A helpdesk's own status column ("open", "solved") says nothing, but a typing slip must not approve a row."""
+        said = _status_cell(entry)
+        if said and said not in STATUSES and (self._has_our_statuses or ROW_ID.fullmatch(entry.row.id)):
             raise _RowError(f"The status {said[:40]!r} is not one of {', '.join(STATUSES)}.")
         return said if said in STATUSES else None
 
