@@ -60,6 +60,7 @@ class Case:
         return {
             name: option
             for label in self.labels
+            if label.status != "rejected"
             for name, option in label.labels.items()
             if name in questions and option in questions[name].options
         }

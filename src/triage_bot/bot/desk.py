@@ -1,6 +1,7 @@
 """Everything that the running bot's parts share."""
 
 import asyncio
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,5 +26,7 @@ class Desk:
     answering: Answering
     metrics: Metrics = field(default_factory=Metrics)
     trainer: Trainer = field(default_factory=Trainer)
+    homes: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    """By user: held while their App Home is built and sent, so that an older view cannot land last."""
     reconnected: asyncio.Event = field(default_factory=asyncio.Event)
     """Set it when events may have been missed, and the bot catches up from history."""

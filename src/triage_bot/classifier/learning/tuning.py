@@ -28,6 +28,7 @@ BATCH_TOKENS = 1100
 BATCH_ROWS = 48
 SMOOTHING = 0.02
 HEAD_RATE = 2e-3
+BORROWED_ROWS = 9000
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ RECIPES = {
 
 
 def training_rows(lane: str) -> list[Row]:
-    """The multilingual encoder learns from the English rows too, and sees its own twice."""
-    return bank_rows("english", "train") + (bank_rows(lane, "train") * 2 if lane != "english" else [])
+    """The multilingual encoder learns from English rows too, and sees its own twice."""
+    own = bank_rows(lane, "train")
+    return own if lane == "english" else bank_rows("english", "train")[:BORROWED_ROWS] + own * 2
 
 
 class Tuner:

@@ -88,10 +88,7 @@ def qualification_tables(outcome: Qualification, config: Config) -> list[Table]:
         questions.append([title, f"{labelled:,}", f"{decided:,}", coverage])
         for option, trial in outcome.trials[name].items():
             figures = [f"{trial.threshold:.4f}", f"{trial.decided:,}", f"{trial.errors:,}", f"{trial.bound:.1%}"]
-            failure = (
-                "no: too many errors" if trial.errors > config.model.budget * trial.decided else "no: too few rows"
-            )
-            options.append([title, question.name(option), *figures, "yes" if trial.passed else failure])
+            options.append([title, question.name(option), *figures, "yes" if trial.passed else "no"])
     policy = []
     for words, with_model in (("Every question abstains", False), ("With the model", True)):
         settled = outcome.settled(config, with_model)

@@ -1,5 +1,6 @@
 """The Bolt app. Each module holds one feature's listeners, and has a `register(app)`."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
@@ -17,6 +18,7 @@ from triage_bot.handlers.slack.access import staff_only
 from triage_bot.handlers.slack.replies import tell
 
 FEATURES = (cards, commands, home, models, review, trust)
+ACK_POLL = 0.05  # Bolt forgets an acknowledgement when the error handler returns, and looks for one only every 10 ms
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +70,7 @@ async def _on_error(error: Exception, body: Json, context: AsyncBoltContext) -> 
         return None
     if isinstance(error, SlackError) or not isinstance(error, TriageError):
         log.error("An interaction failed", exc_info=error)
+    await asyncio.sleep(ACK_POLL)
     said = (
         str(error) if isinstance(error, TriageError) else "That did not work. Try again; the bot's log has the cause."
     )

@@ -32,5 +32,6 @@ async def opened(desk: Desk, event: Json) -> None:
 
 
 async def publish(desk: Desk, user: str) -> None:
-    blocks = [block for section in SECTIONS for block in await section(desk, user)]
-    await desk.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})
+    async with desk.homes[user]:
+        blocks = [block for section in SECTIONS for block in await section(desk, user)]
+        await desk.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})
