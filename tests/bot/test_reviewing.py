@@ -8,7 +8,7 @@ from itertools import combinations
 import pytest
 
 from tests.review_kit import give, new_request
-from triage_bot.bot import review_queue, reviewing, training
+from triage_bot.bot.review import review_queue, reviewing, training
 from triage_bot.bot.store import labels, open_database, review, transaction
 from triage_bot.bot.store.labels import Label
 from triage_bot.bot.store.review import Pile

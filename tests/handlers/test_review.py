@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from tests.kit import BUG, QUOTE, REFUND, both_transports, whispered
 from tests.review_kit import home_showing, open_home, store, told
-from triage_bot.bot import leading
+from triage_bot.bot.review import leading
 from triage_bot.sandbox import labels_of, text_of
 
 

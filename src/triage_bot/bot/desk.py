@@ -7,11 +7,11 @@ from pathlib import Path
 
 from triage_bot.bot.answering import Answering
 from triage_bot.bot.metrics import Metrics
+from triage_bot.bot.review.trainer import Trainer
 from triage_bot.bot.slack.api import SlackApi
 from triage_bot.bot.slack.directory import Directory
 from triage_bot.bot.slack.gate import Gate
 from triage_bot.bot.store import Store
-from triage_bot.bot.trainer import Trainer
 from triage_bot.config.settings import Config
 
 

@@ -8,8 +8,8 @@ from triage_bot.bot.blocks.ids import Review
 from triage_bot.bot.blocks.kit import Json, dotted, escape
 from triage_bot.bot.blocks.scene import NAME_LIMIT
 from triage_bot.bot.cases import answers_of
-from triage_bot.bot.review_queue import Item, Page
-from triage_bot.bot.reviewing import is_current
+from triage_bot.bot.review.review_queue import Item, Page
+from triage_bot.bot.review.reviewing import is_current
 from triage_bot.bot.store.labels import Label
 from triage_bot.bot.store.review import Pile, Step
 from triage_bot.config.settings import Config

@@ -34,7 +34,7 @@ def train(
     _config: ConfigOption = None,
 ) -> None:
     """Build a candidate model from the approved labels, and compare it with the active one."""
-    from triage_bot.bot import trainer
+    from triage_bot.bot.review import trainer
     from triage_bot.config.errors import TriageError
 
     if force and not activate:
@@ -43,7 +43,7 @@ def train(
     if for_bot:
         config = trainer.follow_bot()
 
-    from triage_bot.bot import training
+    from triage_bot.bot.review import training
     from triage_bot.classifier.tables import read_rows
 
     info = training.train(config, environment.triage_bot_home, read_rows(file, config.questions) if file else [], full)

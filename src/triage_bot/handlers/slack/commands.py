@@ -6,9 +6,10 @@ from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from triage_bot.bot import leading, pausing, reading, rendering, review_queue
+from triage_bot.bot import pausing, reading, rendering
 from triage_bot.bot.blocks import details, kit
 from triage_bot.bot.desk import Desk
+from triage_bot.bot.review import leading, review_queue
 from triage_bot.bot.slack.api import Json
 from triage_bot.bot.trust import showing
 from triage_bot.config.errors import TriageError

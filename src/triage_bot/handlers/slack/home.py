@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from slack_bolt.async_app import AsyncApp
 
-from triage_bot.bot import leading, rendering, review_queue
+from triage_bot.bot import rendering
 from triage_bot.bot.desk import Desk
+from triage_bot.bot.review import leading, review_queue
 from triage_bot.bot.slack.api import Json
 from triage_bot.bot.trust import showing
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from triage_bot.bot import leading, review_queue, reviewing
 from triage_bot.bot.blocks import forms, kit
 from triage_bot.bot.blocks.ids import Review
 from triage_bot.bot.desk import Desk
+from triage_bot.bot.review import leading, review_queue, reviewing
 from triage_bot.bot.slack.api import Json, SlackError
 from triage_bot.bot.slack.gate import ClosedError, Post
 from triage_bot.bot.store.review import Pile

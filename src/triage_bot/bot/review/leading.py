@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from triage_bot.bot import review_queue
 from triage_bot.bot.blocks import kit, models
 from triage_bot.bot.blocks.models import Shelf, Trained
 from triage_bot.bot.blocks.review import NO_LEADS, Sheet
 from triage_bot.bot.desk import Desk
-from triage_bot.bot.review_queue import Item
+from triage_bot.bot.review import review_queue
+from triage_bot.bot.review.review_queue import Item
 from triage_bot.bot.slack.api import Json
 from triage_bot.bot.store import approvals, review
 from triage_bot.bot.store.review import Pile

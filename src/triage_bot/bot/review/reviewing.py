@@ -7,7 +7,7 @@ from typing import Any
 from triage_bot.bot import labelling
 from triage_bot.bot.blocks.kit import count
 from triage_bot.bot.cases import answers_of
-from triage_bot.bot.review_queue import Item, item_of, label_of, version_of
+from triage_bot.bot.review.review_queue import Item, item_of, label_of, version_of
 from triage_bot.bot.store import Database, labels, review
 from triage_bot.bot.store.labels import Label
 from triage_bot.bot.store.review import Step
