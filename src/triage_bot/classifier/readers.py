@@ -91,7 +91,7 @@ class Readers:
     def _trained(self, binding: Binding, head: str, features: np.ndarray, embeddings: np.ndarray | None) -> Reading:
         known = softmax(self.adapter.logits(head, features)) @ membership(binding.head_options, binding.options)
         removed = (1 - known.sum(1, keepdims=True)).clip(0)
-        spaces = {f"tuned-{self.lane}": unit(features)}
+        spaces = {f"tuned-{self.adapter.hash[:16]}": unit(features)}  # weights fitted to another adapter do not apply
         if embeddings is None:
             return Reading(np.log(known + removed / len(binding.options)), spaces)
         # New options take a share by their wording, and the trained ones divide the rest as they did before.
