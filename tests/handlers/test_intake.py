@@ -149,3 +149,12 @@ async def test_the_shortcut_triages_anything_once(slack, bot):
     await slack.delete(said)
     await bot.idle()
     assert cards(slack) == []
+
+
+async def test_the_shortcut_brings_back_a_card_that_somebody_deleted(slack, bot):
+    said, card = await bot.card_for(BUG, "agent_a", "#support")
+    await slack.delete(card)
+    await slack.shortcut("agent_b", said)
+    await whispered(slack, "agent_b", "already has a card")
+    await bot.idle()
+    assert [BUG in text_of(card) for card in cards(slack)] == [True]

@@ -47,6 +47,7 @@ def file_by_hand(db: Database, config: Config, message: Message) -> bool:
     """Give any message a card. False if it has one, which is then shown again in case it was deleted."""
     known = messages.get(db, message.channel, message.ts)
     if known and known.request:
+        outbox.doubt(db, known.request)
         routing.settle(db, config, known.request)
     elif not known or known.kind != Kind.DELETED:
         open_request(db, config, message)

@@ -98,6 +98,11 @@ def touch(db: Database, request: int) -> None:
     db.execute("UPDATE outbox SET revision = revision + 1, changed = ? WHERE request = ?", [time.time(), request])
 
 
+def doubt(db: Database, request: int) -> None:
+    """Forget what a request's messages show, so that the next update is sent even if it changes nothing."""
+    db.execute("UPDATE outbox SET digest = NULL WHERE request = ?", [request])
+
+
 def touch_channel(db: Database, channel: str) -> None:
     sql = """UPDATE outbox SET revision = revision + 1, changed = ?
         WHERE channel = ? AND (revision = sent OR state = 'posting')"""
