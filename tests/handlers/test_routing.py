@@ -42,6 +42,16 @@ async def test_a_change_retracts_the_handoff_and_its_owner(slack, bot):
     assert labels_of(slack.messages("#technical")[0]) == ["Take", "Wrong team"]
 
 
+async def test_a_dismissed_request_reaches_its_next_team_with_no_owner(slack, bot):
+    _, card, handoff = await routed(bot)
+    await bot.click("lead", handoff, "Take", shows="taken by Lead")
+    await bot.click("agent_b", card, "Change", shows="Now Billing")
+    await bot.click("agent_b", card, "Not a request", shows="Agent B")
+    await bot.click("agent_b", card, "Change", shows=REFUND)
+    await bot.click("agent_b", card, "Technical", shows="Agent B")
+    assert labels_of(slack.messages("#technical")[0]) == ["Take", "Wrong team"]
+
+
 async def test_wrong_team_moves_the_handoff_and_teaches(slack, bot):
     _, card, handoff = await routed(bot)
     await bot.open_form("agent_b", handoff, "Wrong team")

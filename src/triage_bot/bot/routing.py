@@ -51,6 +51,7 @@ def route(db: Database, config: Config, request: Request, team: str, who: str) -
 def dismiss(db: Database, config: Config, request: int, who: str) -> Case:
     if may_route(cases.require(db, config, request).request, who):
         Request.update(db, request, dismissed_by=who, reopened=False, team=None, routed_by=None, routed_at=None)
+        Request.update(db, request, owner=None, taken_at=None)
         settle(db, config, request)
     return cases.require(db, config, request)
 
