@@ -1,9 +1,9 @@
 """The Slack app's manifest."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from triage_bot.config.errors import TriageError
 
@@ -15,7 +15,7 @@ def manifest(url: str | None = None) -> dict[str, Any]:
     app = json.loads(Path(__file__).with_name("manifest.json").read_bytes())
     if url is None:
         return app
-    if not url.startswith("https://") or not urlsplit(url).netloc:
+    if not re.fullmatch(r"https://\w[^\s?#]*", url):
         raise TriageError("--url must be the bot's public HTTPS address, such as https://triage.example.com.")
     events = url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     settings = app["settings"]

@@ -74,7 +74,7 @@ class Directory:
 
         channels = await of_kind("public_channel") + await of_kind("private_channel")
         self._ids |= {channel.name: channel.id for channel in channels}
-        return channels
+        return list({channel.id: channel for channel in channels}.values())  # the two lists may overlap
 
     def known_id(self, reference: str) -> str | None:
         """The ID of a channel that the config names, without asking Slack."""

@@ -28,6 +28,11 @@ def main() -> None:
     except Exception as error:
         from triage_bot.config.errors import TriageError
 
+        if isinstance(error, OSError) and error.filename:
+            sys.exit(
+                f"Error: Cannot use {error.filename}: {error.strerror}. Check the path and its permissions. "
+                "TRIAGE_BOT_HOME and your cache folder must be folders that you can write to."
+            )
         if not isinstance(error, TriageError | OSError):
             raise
         sys.exit(f"Error: {error}")

@@ -1,0 +1,40 @@
+"""Mistakes in the set-up, and a Slack that offers only the basics."""
+
+import pytest
+
+from tests.kit import BUG, cards
+from triage_bot.config.errors import TriageError
+from triage_bot.config.manifest import manifest
+from triage_bot.sandbox import text_of
+
+
+@pytest.mark.parametrize("url", ["https://[", "https://", "https://a b", "http://triage.example.com"])
+def test_a_malformed_public_address_is_refused(url):
+    with pytest.raises(TriageError, match="public HTTPS address"):
+        manifest(url)
+
+
+async def test_a_home_that_cannot_be_used_is_named_with_the_fix(process):
+    process.home.write_text("a file")
+    status, printed = await process.run("labels", "export")
+    assert status == 1 and str(process.home) in printed and "TRIAGE_BOT_HOME" in printed
+    assert len(printed.splitlines()) == 1
+
+
+async def test_a_channel_that_is_listed_twice_counts_once(bot, monkeypatch):
+    async def pages(*_, **__):
+        return [{"id": "C1", "name": "support"}]
+
+    monkeypatch.setattr(bot.desk.api, "pages", pages)
+    assert [channel.id for channel in await bot.desk.directory.joined(since=float("inf"))] == ["C1"]
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+async def test_a_feed_is_all_that_a_card_and_a_label_need(slack, start, by_id):
+    for method in ("usergroups.list", "conversations.members", "views.push"):
+        slack.faults.fail(method, "unknown_method", rate=1)
+    bot = await start(slack={"feed": slack.channel("#triage").id if by_id else "triage", "leads": []}, routes={})
+    _, card = await bot.card_for(BUG)
+    await bot.click("agent_a", card, "Sales", shows="Agent A")
+    assert len(cards(slack)) == 1 and "Sales" in text_of(card)
+    assert [row["labels"] for row in bot.labels()] == [{"department": "sales"}]
