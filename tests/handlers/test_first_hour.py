@@ -47,3 +47,12 @@ async def test_backfill_reports_and_neither_posts_nor_stores(slack, process):
     assert f"Hello {REFUND}" in printed and "cancel (in a reply)" in printed and "Manual card" in printed
     assert "Too old" not in printed and "Our own" not in printed
     assert not process.home.exists() and not [call for call in slack.calls if call.method.startswith("chat.")]
+
+
+async def test_check_warns_of_guests_who_can_read_cards(slack, tmp_path):
+    config = 'slack.feed = "#triage"\nroutes.billing.channel = "#billing"\nroutes.sales.channel = "#sales"'
+    slack.page_size = 2
+    slack.channel("#billing").visitors.add(slack.add_user("temp", "Contractor", guest=True).id)
+    status, printed = await Process(slack, "http", tmp_path, config).run("check")
+    feed, billing = [line for line in printed.splitlines() if line.startswith("WARN")]
+    assert status == 0 and "#triage has guests" in feed and "#billing" in billing and "Contractor" in billing

@@ -16,6 +16,8 @@ from triage_bot.config.settings import Config, Environment
 class Finding:
     ok: bool
     text: str
+    warning: bool = False
+    """The bot will work, but someone should know."""
 
 
 def missing_settings(config: Config, environment: Environment) -> list[str]:
@@ -71,13 +73,28 @@ async def _find(directory: Directory, reference: str) -> Channel | None:
     return await patiently(directory.channel, channel) if channel else None
 
 
+async def _guests(directory: Directory, channel: Channel) -> str | None:
+    """A guest can press nothing, but reads whatever is posted in their channel."""
+    try:
+        members = await directory.api.pages("conversations.members", "members", channel=channel.id)
+    except RefusedError as error:
+        return f"may have guests, who can read cards: Slack would not list its members ({error.code}). Look yourself."
+    people = [await patiently(directory.person, member) for member in members]
+    if guests := [person.name for person in people if person and not person.staff]:
+        return f"has guests, who can read every card there: {', '.join(guests)}. Remove them, or use another channel."
+    return None
+
+
 async def _channels(directory: Directory, config: Config) -> AsyncIterator[Finding]:
     for reference in [*config.destinations, *config.slack.thread_cards]:
         try:
-            admit(await _find(directory, reference))
+            admit(channel := await _find(directory, reference))
             yield Finding(True, f"{reference} is internal, and the bot can post there.")
         except ClosedError as error:
             yield Finding(False, f"{reference} {error}.")
+            continue
+        if channel and (warning := await _guests(directory, channel)):
+            yield Finding(True, f"{reference} {warning}", warning=True)
     for reference in config.slack.watch or []:
         if not (channel := await _find(directory, reference)) or not channel.member:
             yield Finding(False, f"{reference} cannot be watched. Check its name, and run `/invite` for the bot there.")

@@ -91,6 +91,15 @@ def conversation_info(slack: Interactions, args: Json) -> Json:
     return {"channel": {**_describe(channel), "is_member": channel.has_bot}}
 
 
+@method("conversations.members")
+def members(slack: Interactions, args: Json) -> Json:
+    channel = _channel(slack, args)
+    _need(slack, f"{_family(channel)}:read")
+    present = [{"id": user.id} for user in slack.users.values() if user.is_staff or user.id in channel.visitors]
+    answer = _page(slack, args, "members", present, "id")
+    return answer | {"members": [each["id"] for each in answer["members"]]}
+
+
 @method("conversations.history")
 def history(slack: Interactions, args: Json) -> Json:
     messages = slack.messages(_readable(slack, args).id)

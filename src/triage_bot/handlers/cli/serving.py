@@ -62,7 +62,8 @@ def check(_config: ConfigOption = None) -> None:
     async def count_problems() -> int:
         problems = 0
         async for finding in checking.check(*settings()):
-            print(f"{'ok ' if finding.ok else 'FIX'}  {finding.text}")
+            mark = "WARN" if finding.warning else "ok" if finding.ok else "FIX"
+            print(f"{mark:<4} {finding.text}")
             problems += not finding.ok
         return problems
 
