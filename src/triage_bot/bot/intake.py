@@ -44,7 +44,7 @@ async def accept(desk: Desk, envelope: Json) -> None:
         await _follow_channel(desk, event)
     elif note := _note(desk.api, event):
         note["shared"] = bool(envelope.get("is_ext_shared_channel"))
-        await desk.store.write(enqueue, event["channel"], note)
+        await desk.store.write(enqueue, desk.directory.renamed.get(event["channel"], event["channel"]), note)
         desk.metrics.events.inc()
 
 
@@ -157,7 +157,7 @@ async def examine(directory: Directory, channel: str, note: Json, *, patient: bo
 
     raw, slack = note["message"], directory.config.slack
     found = await look_up(directory.channel(channel))
-    name, shared = (found.name, found.shared or note.get("shared")) if found else ("", True)
+    name, shared = found.name if found else "", note.get("shared") or (found and found.shared)
     files = []
     for file in raw.get("files") or []:
         stub = file.get("file_access") == "check_file_info"
@@ -176,7 +176,7 @@ async def examine(directory: Directory, channel: str, note: Json, *, patient: bo
         message = replace(
             message, kind=Kind.STAFF if staff else content.kind, author_name=person.name if person else None
         )
-    in_thread = not shared and directory.is_among(channel, name, slack.thread_cards)
+    in_thread = found is not None and not shared and directory.is_among(channel, name, slack.thread_cards)
     return Arrival(message, directory.watches(channel, name), in_thread)
 
 

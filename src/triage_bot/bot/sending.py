@@ -21,9 +21,12 @@ Renderer = Callable[[Desk, Item], Awaitable[Post | None]]
 EVENT_TYPE = "triage_card"
 SETTLE_SECONDS = 1.5  # before looking for a post whose fate is unknown
 CLOCK_SKEW = 300
-CLOSED_REST = 3.0
+CLOSED_REST = 3.0  # doubles while a channel stays closed, because all channels share the limit on checks
+MAX_CLOSED_REST = 30.0
 MAX_BACKOFF = 60
 GONE = ("message_not_found", "channel_not_found")
+UNEDITABLE = ("edit_window_closed", "cant_update_message", "is_inactive")
+FORBIDDEN = ("restricted_action", "cannot_reply_to_message", "app_access_restricted", "ekm_access_denied")  # prefixes
 UNREADABLE = ("missing_scope", "thread_not_found", "channel_not_found")
 
 log = logging.getLogger(__name__)
@@ -34,6 +37,7 @@ class Sender:
         self.desk, self.store, self.renderers = desk, desk.store, renderers
         self._troubled: dict[str, float] = {}
         self._complaints: dict[str, str] = {}
+        self._rests: dict[str, float] = {}
 
     async def run(self) -> None:
         await work_through(self.store, partial(self.store.read, outbox.busy_lanes), self._step)
@@ -48,10 +52,10 @@ class Sender:
         except StoreError:
             raise
         except Exception as error:
-            self._troubled[item.place] = time.time()
             self.desk.metrics.send_failures.labels(getattr(error, "code", type(error).__name__)).inc()
             if isinstance(error, RateLimitedError):
                 return error.retry_after
+            self._troubled[item.place] = time.time()
             if isinstance(error, ClosedError) and item.state == Presence.ABSENT:
                 return await self._divert(item, error)
             if not isinstance(error, UnavailableError):
@@ -68,17 +72,20 @@ class Sender:
         if not (channel := await self.desk.directory.channel_id(reference)):
             return admit(None)
         await self._check(item, channel)
-        self._complaints.pop(item.place, None)
         await self.store.write(outbox.begin_post, item, channel, time.time() + SETTLE_SECONDS)
         metadata = {"event_type": EVENT_TYPE, "event_payload": {"key": item.key}}
         try:
             answer = await self.desk.gate.post(channel, post, item.thread_ts, metadata)
-        except (RateLimitedError, RefusedError, ClosedError):
+        except (RateLimitedError, RefusedError, ClosedError) as error:
             await self.store.write(outbox.mark_absent, item, settled=False)
+            if isinstance(error, RefusedError) and error.code.startswith(FORBIDDEN):
+                raise ClosedError(f"does not let the bot post ({error.code}). Change its posting permissions") from None
             raise
         except UnavailableError:
             await self.store.write(outbox.postpone, item, SETTLE_SECONDS)
             raise
+        self._complaints.pop(item.place, None)
+        self._rests.pop(item.place, None)
         if item.thread_ts and "message" in answer and not answer["message"].get("thread_ts"):
             await self.desk.gate.delete(channel, answer["ts"])  # its parent was just deleted, so it landed top-level
             await self.store.write(outbox.move_to_feed, item)
@@ -123,9 +130,12 @@ class Sender:
             if digest != item.digest:
                 await self.desk.gate.update(item.channel, item.ts, post)
         except RefusedError as error:
-            if error.code not in GONE:
+            if error.code in GONE:
+                await self.store.write(outbox.mark_evicted, item)
+            elif error.code in UNEDITABLE and post:  # asking again would only use up the rate limits
+                await self.store.write(outbox.mark_posted, item, item.ts, digest)
+            else:
                 raise
-            await self.store.write(outbox.mark_evicted, item)
         else:
             await self.store.write(outbox.mark_posted, item, item.ts, digest)
 
@@ -162,7 +172,9 @@ class Sender:
             log.error("Messages are waiting for a channel", extra={"why": why})
             if item.place != outbox.FEED:
                 await self.store.write(outbox.notify, f"closed:{item.key}", escape(f"Handoffs are waiting: {why}"))
-        return CLOSED_REST
+        rest = self._rests.get(item.place, CLOSED_REST)
+        self._rests[item.place] = min(2 * rest, MAX_CLOSED_REST)
+        return rest
 
 
 def _carries(message: Json, key: str) -> bool:

@@ -109,7 +109,7 @@ def _failure(method: str, error: Exception) -> SlackError:
     if response is None or not isinstance(getattr(response, "data", None), dict):
         return UnavailableError(method, type(error).__name__)
     code = response.data.get("error")
-    if response.status_code == 429 or code == "ratelimited":
+    if response.status_code == 429 or code in ("ratelimited", "rate_limited"):
         return RateLimitedError(method, "ratelimited", float(response.headers.get("Retry-After", 1)))
     if not code or code in TRANSIENT or response.status_code >= 500:
         return UnavailableError(method, code or f"http_{response.status_code}")

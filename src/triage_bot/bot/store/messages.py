@@ -79,5 +79,5 @@ def unread(db: Database, limit: int) -> list[tuple[str, str]]:
 
 
 def rename_channel(db: Database, old: str, new: str) -> None:
-    for table in ("messages", "requests", "outbox"):
+    for table in ("inbox", "messages", "requests", "outbox"):
         db.execute(f"UPDATE OR IGNORE {table} SET channel = ? WHERE channel = ?", [new, old])
