@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triage_bot.classifier.cleaning import clean
+from triage_bot.classifier.cleaning import clean, own_words
 from triage_bot.classifier.languages import lane_of
 from triage_bot.config.errors import TriageError
 
@@ -22,6 +22,52 @@ from triage_bot.config.errors import TriageError
 )
 def test_what_the_encoder_reads(text, cleaned):
     assert clean(text) == cleaned
+
+
+HEADER = "From: Acme <it@acme.example>\nSent: 4 January 2027\nSubject: Re: Invoice"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Login fails.\nThanks,\n{}",
+        "Login fails.\n- {}",
+        "Hello\nWarning: {} Your mail bounces.",
+        f"Please take this one\n{HEADER}\n\n{{}}",
+        f"Hello,\nsee below.\n--- Forwarded message ---\n{HEADER}\n{{}}",
+        f"Hello,\nsee below.\nBegin forwarded message:\n> {HEADER.replace(chr(10), chr(10) + '> ')}\n> {{}}",
+        "Hello,\nOn 4 Jan 2027, Support <s@a.example> wrote:\n> Does it work?\n{}",
+        "Hello,\nOn Monday your colleague wrote:\nall is well\n{}",
+        "My ticket\nFrom: Berlin\nTo: {}",
+        "Hello\nRegards,\nAcme\nDisclaimer: This e-mail is confidential.\n{}",
+        "line\n" * 500 + "{}",
+    ],
+    ids=range(11),
+)
+@pytest.mark.parametrize("sentence", ["Refund please", "URGENT!", "PLEASE CALL ME", "请退款"])
+def test_a_customers_sentence_is_never_dropped(template, sentence):
+    assert sentence in clean(template.format(sentence))
+
+
+def test_an_emails_subject_tells_a_forward_from_a_reply():
+    body = f"Hello,\nover to you.\n{HEADER}\nOlder words."
+    assert own_words(body, "RE: Invoice") == "Hello,\nover to you."
+    assert own_words(body, "FW: Invoice").endswith("Older words.")
+
+
+@pytest.mark.parametrize("sign_off", ["", "Regards,\nAcme\nSent from my iPhone\n"])
+def test_a_confidentiality_footer_is_dropped(sign_off):
+    footer = f"Confidential: This e-mail is {'strictly ' * 20}for the\nperson named above."
+    assert clean(f"Login fails.\n{sign_off}\n{footer}") == "Login fails."
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["help &#" + "9" * 39_000, "help a" + "\u0315" * 19_000 + "\u0300" * 19_000, "help\n" + "Am schrieb " * 3000],
+    ids=["a huge entity", "a run of accents", "half a header"],
+)
+def test_hostile_text_at_the_limit_is_read(text):
+    assert clean(text).startswith("help ")
 
 
 @pytest.mark.parametrize(("text", "cause"), [("", "empty"), (" \n\u200b", "empty"), ("a" * 40_001, "limit is 40,000")])
