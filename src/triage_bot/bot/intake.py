@@ -6,12 +6,12 @@ import re
 from collections.abc import Awaitable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
 from triage_bot.bot import filing, reading
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json, RefusedError, SlackApi, UnavailableError
-from triage_bot.bot.slack.directory import Directory
+from triage_bot.bot.slack.directory import Directory, is_id
 from triage_bot.bot.store import Database, StoreError, inbox, messages, outbox, requests, state
 from triage_bot.bot.store.inbox import Delivery
 from triage_bot.bot.store.messages import Kind, Message
@@ -25,7 +25,7 @@ RENAMED = "renamed_channels"
 SET_ASIDE = 600
 ATTEMPTS = 4  # after these, a lookup that gets no answer no longer delays the card
 
-_TS = re.compile(r"\d{1,12}\.\d{1,9}")
+_TS = re.compile(r"\d{1,12}\.\d{1,9}", re.ASCII)
 
 log = logging.getLogger(__name__)
 
@@ -56,43 +56,51 @@ def enqueue(db: Database, channel: str, note: Json) -> None:
 
 def note_of(api: SlackApi, message: Json, version: str | None = None) -> Json | None:
     """What is worth keeping of a message, from an event or from history."""
-    if not _TS.fullmatch(str(message.get("ts"))):
+    if not _is_ts(message.get("ts")):
         return None
     if message.get("subtype") == "tombstone":
         return {"deleted": message["ts"]}
     if api.is_mine(message) or not reading.is_written(message):
         return None
-    return {"message": message, "version": float(version or _version(message))}
+    return {"message": message, "version": _version(message, version)}
 
 
-def _version(message: Json) -> str:
-    return (message.get("edited") or {}).get("ts") or message["ts"]
+def _is_ts(value: object) -> bool:
+    return isinstance(value, str) and bool(_TS.fullmatch(value))
+
+
+def _is_channel(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and is_id(value, "CG")
+
+
+def _version(message: Json, changed: str | None = None) -> float:
+    return float(next(filter(_is_ts, (changed, reading.part(message, "edited").get("ts"))), None) or message["ts"])
 
 
 def _note(api: SlackApi, event: Json) -> Json | None:
-    if not isinstance(event.get("channel"), str) or event.get("channel_type") in ("im", "mpim", "app_home"):
+    if not _is_channel(event.get("channel")) or event.get("channel_type") in ("im", "mpim", "app_home"):
         return None
-    previous = event.get("previous_message") or {}
+    previous = reading.part(event, "previous_message")
     match event.get("subtype"):
         case "message_deleted":
-            return {"deleted": event["deleted_ts"]} if event.get("deleted_ts") and not api.is_mine(previous) else None
+            deleted = event.get("deleted_ts")
+            return {"deleted": deleted} if _is_ts(deleted) and not api.is_mine(previous) else None
         case "message_changed":
-            note = note_of(api, event.get("message") or {}, event.get("event_ts") or event.get("ts"))
+            note = note_of(api, reading.part(event, "message"), event.get("event_ts") or event.get("ts"))
             return note | {"previous": previous} if note and "message" in note else note
     return note_of(api, event)
 
 
 async def _follow_channel(desk: Desk, event: Json) -> None:
-    if event["type"] == "channel_id_changed":
-        old, new = event["old_channel_id"], event["new_channel_id"]
+    old, new = event.get("old_channel_id"), event.get("new_channel_id")
+    if _is_channel(old) and _is_channel(new):
         desk.directory.renamed[old] = new
         await desk.store.write(state.put, RENAMED, desk.directory.renamed)
         await desk.store.write(messages.rename_channel, old, new)
-    elif event["type"] == "channel_shared":
-        desk.gate.announce(event["channel"], shared=True)
-        await desk.store.write(outbox.touch_channel, event["channel"])
-    else:
-        desk.gate.announce(event["channel"], shared=False)
+    elif _is_channel(channel := event.get("channel")):
+        desk.gate.announce(channel, shared=(shared := event["type"] == "channel_shared"))
+        if shared:
+            await desk.store.write(outbox.touch_channel, channel)
 
 
 async def run(desk: Desk) -> None:
@@ -187,5 +195,5 @@ async def _read(message: Json) -> reading.Content:
 
 async def triage_by_hand(desk: Desk, channel: str, raw: Json) -> bool:
     """Give a card to a message wherever it is and whoever wrote it. False if it has one."""
-    arrival = await examine(desk.directory, channel, {"message": raw, "version": float(_version(raw))})
+    arrival = await examine(desk.directory, channel, {"message": raw, "version": _version(raw)})
     return await desk.store.write(filing.file_by_hand, desk.config, arrival.message)

@@ -9,7 +9,7 @@ from triage_bot.bot.slack.api import Json
 from triage_bot.bot.store.messages import Kind
 from triage_bot.classifier.cleaning import MAX_CHARACTERS, own_words
 
-WRITTEN = {None, "bot_message", "file_share", "thread_broadcast", "me_message"}  # the rest are joins, topics and such
+WRITTEN = (None, "bot_message", "file_share", "thread_broadcast", "me_message")  # the rest are joins, topics and such
 
 _TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LINK = re.compile(r"[a-z][a-z0-9+.-]*:")
@@ -29,6 +29,11 @@ def is_written(message: Json) -> bool:
     return message.get("subtype") in WRITTEN
 
 
+def part(node: Json, name: str) -> Json:
+    """An object within another; empty if it is missing or is anything else."""
+    return node[name] if isinstance(node.get(name), dict) else {}
+
+
 def root_of(message: Json) -> str | None:
     """The thread that a reply is in; None for a top-level message."""
     return message.get("thread_ts") if message.get("thread_ts") != message["ts"] else None
@@ -40,7 +45,8 @@ def read(message: Json) -> Content:
     if email := next((file for file in _objects(message.get("files")) if file.get("filetype") == "email"), None):
         sender = next(iter(_objects(email.get("from"))), {})
         body = email.get("plain_text") or email.get("preview_plain_text") or ""
-        parts = [written, email.get("subject") or "", own_words(body[: 10 * MAX_CHARACTERS])]
+        subject = email.get("subject") or ""
+        parts = [written, subject, own_words(body[: 10 * MAX_CHARACTERS], subject)]
         name = sender.get("name") or sender.get("address") or "E-mail"
         return Content(Kind.EMAIL, sender.get("address"), name, _joined(parts))
     shares = [attachment for attachment in attachments if attachment.get("is_share")]
@@ -51,7 +57,7 @@ def read(message: Json) -> Content:
         attached = [
             each for each in attachments if each in shares or not (each.get("from_url") or each.get("original_url"))
         ]
-        name = message.get("username") or (message.get("bot_profile") or {}).get("name") or "Integration"
+        name = message.get("username") or part(message, "bot_profile").get("name") or "Integration"
         return Content(Kind.INTEGRATION, message.get("bot_id"), name, _joined([*body, *map(_attached, attached)]))
     parts = [written or _joined(blocks), *map(_attached, shares)]
     return Content(Kind.FORWARD if shares else Kind.PERSON, message.get("user"), None, _joined(parts))
@@ -84,7 +90,7 @@ def _attached(attachment: Json) -> str:
     parts += _words(attachment.get("blocks"))
     if not attachment.get("text"):
         for shared in _objects(attachment.get("message_blocks")):
-            parts += _words(shared.get("message", {}).get("blocks"))
+            parts += _words(part(shared, "message").get("blocks"))
     return _joined(parts) or plain(str(attachment.get("fallback") or ""))
 
 
