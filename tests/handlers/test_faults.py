@@ -38,6 +38,21 @@ async def test_a_post_with_no_clear_answer_is_looked_for_before_it_is_repeated(s
     assert len(cards(slack)) == 2
 
 
+async def test_a_slow_post_is_not_taken_for_a_lost_one(slack, bot, monkeypatch):
+    post = bot.desk.gate.post
+
+    async def slowly(*arguments):
+        await asyncio.sleep(1)
+        return await post(*arguments)
+
+    monkeypatch.setattr("triage_bot.bot.sending.SETTLE_SECONDS", 0)
+    monkeypatch.setattr(bot.desk.gate, "post", slowly)
+    _, card = await bot.card_for(REFUND)
+    assert bot.rows("SELECT channel FROM outbox") == [{"channel": card["channel"]}]
+    await bot.click("agent_a", card, "Other", shows="Agent A")
+    assert len(cards(slack)) == 1
+
+
 async def test_under_a_rate_limit_urgent_cards_go_first_and_other_channels_carry_on(slack, bot):
     _, earlier = await bot.card_for(REFUND)
     slack.faults.rate_limit("chat.postMessage", rate=1)

@@ -12,7 +12,7 @@ from triage_bot.bot.slack.api import Json, RateLimitedError, RefusedError, Unava
 from triage_bot.bot.slack.gate import ClosedError, Post, admit
 from triage_bot.bot.store import StoreError, messages, outbox
 from triage_bot.bot.store.outbox import Item, Lane, Presence
-from triage_bot.bot.workers import work_through
+from triage_bot.bot.workers import POLL_SECONDS, work_through
 from triage_bot.classifier.files import fingerprint
 
 Renderer = Callable[[Desk, Item], Awaitable[Post | None]]
@@ -37,6 +37,7 @@ class Sender:
         self.desk, self.store, self.renderers = desk, desk.store, renderers
         self._troubled: dict[str, float] = {}
         self._complaints: dict[str, str] = {}
+        self._under_way: set[int] = set()
         self._rests: dict[str, float] = {}
 
     async def run(self) -> None:
@@ -44,8 +45,12 @@ class Sender:
 
     async def _step(self, lane: Lane) -> float | None:
         """Trouble with a channel rests its lane; trouble with one row puts only that row back."""
+        before = set(self._under_way)
         if not (item := await self.store.read(outbox.next_in, lane)):
             return None
+        if item.id in before | self._under_way:  # a slow post is not a lost one
+            return POLL_SECONDS
+        self._under_way.add(item.id)
         steps = {Presence.ABSENT: self._post, Presence.POSTING: self._recover, Presence.POSTED: self._edit}
         try:
             await steps[Presence(item.state)](item)
@@ -62,6 +67,8 @@ class Sender:
                 log.exception("A message could not be sent; it will be tried again", extra={"key": item.key})
             await self.store.write(outbox.postpone, item, min(0.5 * 2 ** min(item.failures, 10), MAX_BACKOFF))
             return 0.25 if isinstance(error, UnavailableError) else None
+        finally:
+            self._under_way.remove(item.id)
         return None
 
     async def _post(self, item: Item) -> None:
