@@ -71,6 +71,13 @@ async def test_thread_cards_are_only_for_named_internal_channels(slack, start):
     assert cards(slack, "#support") == [] and len(cards(slack)) == 2
 
 
+async def test_a_guests_card_never_goes_in_their_own_thread(slack, start):
+    bot = await start(slack={"thread_cards": ["#support"]})
+    await slack.say("guest", "#support", REFUND)
+    await bot.idle()
+    assert writes_to(slack, "#support") == [] and len(cards(slack)) == 1
+
+
 async def test_guests_and_outsiders_can_press_and_see_nothing(slack, bot):
     said, card = await bot.card_for(REFUND)
     for user in ("guest", "acme"):

@@ -174,17 +174,20 @@ async def examine(directory: Directory, channel: str, note: Json, *, patient: bo
 
     content, thread_ts = await _read(raw | {"files": files}), reading.root_of(raw)
     message = Message(channel, raw["ts"], thread_ts=thread_ts, version=note["version"], **vars(content))
+    outsider = False
     if content.kind == Kind.INTEGRATION:
         names = {raw.get("bot_id"), raw.get("app_id"), content.author_name, (raw.get("bot_profile") or {}).get("name")}
         if {str(each).casefold() for each in names if each} & {each.casefold() for each in slack.ignore}:
             message = replace(message, kind=Kind.IGNORED)
     elif content.kind != Kind.EMAIL and content.author:
         person = await look_up(directory.person(content.author))
-        staff = person and person.staff and (shared or thread_ts)
+        outsider = not (person and person.staff)
+        staff = not outsider and (shared or thread_ts)
         message = replace(
             message, kind=Kind.STAFF if staff else content.kind, author_name=person.name if person else None
         )
-    in_thread = found is not None and not shared and directory.is_among(channel, name, slack.thread_cards)
+    internal = found is not None and not shared and not outsider  # a guest would read a card in their own thread
+    in_thread = internal and directory.is_among(channel, name, slack.thread_cards)
     return Arrival(message, directory.watches(channel, name), in_thread)
 
 
