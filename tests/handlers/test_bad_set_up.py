@@ -2,9 +2,11 @@
 
 import pytest
 
-from tests.kit import BUG, cards
+from tests.kit import BUG, cards, variables
+from triage_bot.bot import checking
 from triage_bot.config.errors import TriageError
 from triage_bot.config.manifest import manifest
+from triage_bot.config.settings import Environment, parse_config
 from triage_bot.sandbox import text_of
 
 
@@ -38,3 +40,12 @@ async def test_a_feed_is_all_that_a_card_and_a_label_need(slack, start, by_id):
     await bot.click("agent_a", card, "Sales", shows="Agent A")
     assert len(cards(slack)) == 1 and "Sales" in text_of(card)
     assert [row["labels"] for row in bot.labels()] == [{"department": "sales"}]
+
+
+async def test_check_calls_no_scope_missing_when_slack_lists_none(slack, tmp_path, monkeypatch):
+    monkeypatch.setattr(checking.SlackApi, "scopes", property(lambda _: set(), lambda *_: None), raising=False)
+    given = {name.lower(): value or None for name, value in variables(slack, "http", tmp_path).items()}
+    config = parse_config({"slack": {"feed": "#triage"}})
+    findings = [finding async for finding in checking.check(config, Environment(**given))]
+    assert all(finding.ok for finding in findings)
+    assert any(finding.warning and "no scopes" in finding.text for finding in findings)

@@ -58,7 +58,9 @@ async def check(config: Config, environment: Environment) -> AsyncIterator[Findi
                 yield Finding(True, "The app token works.")
             except TriageError as error:
                 yield Finding(False, str(error))
-        for scope in sorted(set(SCOPES) - api.scopes):
+        if not api.scopes:
+            yield Finding(True, f"Slack listed no scopes. See that the app has {', '.join(SCOPES)}.", warning=True)
+        for scope in sorted(set(SCOPES) - api.scopes) if api.scopes else []:
             yield Finding(
                 False, f"The scope {scope} is missing. Add it under OAuth & Permissions, and reinstall the app."
             )
@@ -79,7 +81,7 @@ async def _guests(directory: Directory, channel: Channel) -> str | None:
         members = await directory.api.pages("conversations.members", "members", channel=channel.id)
     except RefusedError as error:
         return f"may have guests, who can read cards: Slack would not list its members ({error.code}). Look yourself."
-    people = [await patiently(directory.person, member) for member in members]
+    people = [await patiently(directory.person, member) for member in map(str, members)]
     if guests := [person.name for person in people if person and not person.staff]:
         return f"has guests, who can read every card there: {', '.join(guests)}. Remove them, or use another channel."
     return None
