@@ -184,6 +184,8 @@ def _id(prefix: str, name: str) -> str:
 
 
 def _find(things: dict[str, T], name: str, name_of: Callable[[T], str]) -> T:
+    if name in things:
+        return things[name]
     for thing_id, thing in things.items():
         if name.lstrip("#@") in (thing_id, name_of(thing)):
             return thing
