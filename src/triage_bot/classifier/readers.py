@@ -18,6 +18,7 @@ from triage_bot.classifier.prompts import Prompt, statement, topic, wordings
 from triage_bot.config.settings import Model
 
 SIMILARITY_SCALE = 25.0
+LONE_SIMILARITY_SCALE = 10.0  # softer without a second opinion, which also leaves more to a team's rows
 NEW_OPTION_SIMILARITY = 0.35  # how like a new option's wording a text must be to draw level with the trained options
 SHORTLIST = 3
 SECOND_OPINION = 0.5  # the weight of entailment beside similarity
@@ -102,7 +103,8 @@ class Readers:
         return Reading(np.log(mixed), spaces | {f"similarity-{self.lane}": embeddings})
 
     def _similar(self, binding: Binding, texts: Sequence[str], embeddings: np.ndarray) -> Reading:
-        prior = SIMILARITY_SCALE * embeddings @ self.targets(binding.prompt, binding.options).T
+        scale = SIMILARITY_SCALE if binding.prompt.reranked else LONE_SIMILARITY_SCALE
+        prior = scale * embeddings @ self.targets(binding.prompt, binding.options).T
         if binding.prompt.reranked:
             shortlists = np.argsort(-prior, axis=1, kind="stable")[:, :SHORTLIST]
             odds = np.empty(shortlists.shape)

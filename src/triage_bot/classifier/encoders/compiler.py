@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.networks import Embedder, Entailer, Tuned
 
-BLOCK = 128
+BLOCK = 256
 INT8_ARITHMETIC = 4  # MatMulNBits' accuracy level
 
 

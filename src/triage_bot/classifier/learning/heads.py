@@ -9,7 +9,8 @@ from triage_bot.classifier.readers import Reading
 
 FOLDS = 5
 EVIDENCE = 1.0  # the log-loss that a weaker pull must save
-PULLS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01)
+PULLS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
+DAMPING = 4.0  # directions with this many times the average spread start to shrink
 
 
 @threadpool_limits.wrap(1)  # numpy and scipy each bring a thread pool, and on small steps the two only fight
@@ -17,7 +18,8 @@ def fit(reading: Reading, targets: np.ndarray, pull: float) -> dict[str, np.ndar
     inputs = np.hstack([np.pad(part, ((0, 0), (0, 1)), constant_values=1) for part in reading.features.values()])
     wanted = np.eye(reading.prior.shape[1])[targets]
     shape = (wanted.shape[1], inputs.shape[1])
-    inputs = inputs.astype(np.float64)
+    damping = _damping(inputs, wanted)
+    inputs = inputs @ damping
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         predicted = softmax(reading.prior + inputs @ flat.reshape(shape).T)
@@ -26,8 +28,16 @@ def fit(reading: Reading, targets: np.ndarray, pull: float) -> dict[str, np.ndar
 
     best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 200, "ftol": 1e-6})
     ends = np.cumsum([part.shape[1] + 1 for part in reading.features.values()])
-    parts = np.split(best.x.reshape(shape), ends[:-1], axis=1)
+    parts = np.split(best.x.reshape(shape) @ damping.T, ends[:-1], axis=1)
     return {space: np.ascontiguousarray(part) for space, part in zip(reading.features, parts, strict=True)}
+
+
+def _damping(inputs: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Shrinks the directions in which rows with the same label differ, so that a few rows do not teach their noise."""
+    means = wanted.T @ inputs / wanted.sum(0).clip(1)[:, None]
+    residuals = inputs - wanted @ means
+    spread, directions = np.linalg.eigh(residuals.T @ residuals)
+    return directions / np.sqrt(1 + spread.clip(0) / (DAMPING * spread.mean() + 1e-9))
 
 
 def cross_validate(reading: Reading, targets: np.ndarray) -> tuple[float, np.ndarray]:

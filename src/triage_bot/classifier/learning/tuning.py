@@ -28,7 +28,6 @@ BATCH_TOKENS = 1100
 BATCH_ROWS = 48
 SMOOTHING = 0.02
 HEAD_RATE = 2e-3
-BORROWED_ROWS = 9000
 
 
 @dataclass(frozen=True)
@@ -41,14 +40,14 @@ class Recipe:
 
 RECIPES = {
     "english": Recipe(epochs=3, rate=1e-4, frozen_layers=2, rank=64),
-    "multilingual": Recipe(epochs=3, rate=1.5e-4, frozen_layers=2, rank=32),
+    "multilingual": Recipe(epochs=4, rate=2e-4, frozen_layers=2, rank=64),
 }
 
 
 def training_rows(lane: str) -> list[Row]:
-    """The multilingual encoder learns from English rows too, and sees its own twice."""
+    """The multilingual encoder also learns from every third English row."""
     own = bank_rows(lane, "train")
-    return own if lane == "english" else bank_rows("english", "train")[:BORROWED_ROWS] + own * 2
+    return own if lane == "english" else bank_rows("english", "train")[::3] + own
 
 
 class Tuner:

@@ -17,7 +17,7 @@ from triage_bot.classifier.policy import decide
 from triage_bot.classifier.rows import Row
 from triage_bot.config.settings import Config
 
-BANK_FLOOR = 0.9  # the bank is easier than real text, so no threshold proposed on it goes lower
+BANK_FLOOR = 0.93  # real text is never quite like the bank, so no threshold proposed on it goes lower
 OWN_FLOOR = 0.5
 
 
