@@ -9,11 +9,13 @@ import shutil
 import sys
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from torch import Tensor, nn
+from transformers.models.mpnet.modeling_mpnet import MPNetAttention, MPNetSelfAttention
 
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.networks import Embedder, Entailer, Tuned
@@ -33,7 +35,36 @@ class HalfEmbedding(nn.Module):
         return self.table(ids).float()
 
 
+class _MultiHeadAttention(torch.autograd.Function):
+    """Exported as the runtime's own operator. Tracing needs only the output's shape."""
+
+    @staticmethod
+    def forward(_: object, query: Tensor, key: Tensor, value: Tensor, bias: Tensor, heads: int) -> Tensor:
+        return value.clone()
+
+    @staticmethod
+    def symbolic(graph: Any, query: Any, key: Any, value: Any, bias: Any, heads: int) -> Any:
+        absent = graph.op("prim::Constant").setType(torch._C.OptionalType.ofTensor())
+        inputs = query, key, value, absent, absent, bias
+        return graph.op("com.microsoft::MultiHeadAttention", *inputs, num_heads_i=heads).setType(value.type())
+
+
+class FusedAttention(nn.Module):
+    """MPNet's attention as one operator. Its position bias keeps the runtime from recognising the pattern itself."""
+
+    def __init__(self, attention: MPNetSelfAttention) -> None:
+        super().__init__()
+        self.parts = attention
+
+    def forward(self, tokens: Tensor, _mask: object, bias: Tensor, **_: object) -> tuple[Tensor]:
+        parts = self.parts
+        projected = parts.q(tokens), parts.k(tokens), parts.v(tokens)
+        return (parts.o(_MultiHeadAttention.apply(*projected, bias, parts.num_attention_heads)),)
+
+
 def compile_network(network: nn.Module, path: Path) -> None:
+    for block in [module for module in network.modules() if isinstance(module, MPNetAttention)]:
+        block.attn = FusedAttention(block.attn)
     encoder = next(network.children())
     encoder.set_input_embeddings(HalfEmbedding(encoder.get_input_embeddings()))
     # Texts run in groups of equal length, so the graph needs no padding mask.
