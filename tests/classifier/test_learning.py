@@ -87,7 +87,7 @@ def test_tuning_writes_an_adapter_that_loads_and_has_learned(tmp_path, monkeypat
     """The small encoder on a slice of the bank: the same code as `--full` and as the shipped adapters."""
     rows = [row for row in ROWS if len(row.text) < 90][:60]
     monkeypatch.setattr(tuning, "bank_rows", lambda *_: rows)
-    monkeypatch.setitem(tuning.RECIPES, "multilingual", tuning.Recipe(epochs=6, rate=2e-4, frozen_layers=9, rank=16))
+    monkeypatch.setitem(tuning.RECIPES, "multilingual", tuning.Recipe(epochs=10, rate=5e-4, frozen_layers=9, rank=16))
     tuner = tuning.Tuner("multilingual", CONFIG.model)
     tuner.fit(rows)
     tuner.save(tmp_path / "adapter.safetensors")

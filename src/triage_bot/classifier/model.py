@@ -18,7 +18,8 @@ from triage_bot.config.settings import Config
 
 LANES: tuple[Lane, ...] = get_args(Lane)
 _RECIPE = [
-    file_hash(Path(__file__).with_name(name)) for name in ("cleaning.py", "languages.py", "prompts.py", "readers.py")
+    file_hash(Path(__file__).parent / name)
+    for name in ("cleaning.py", "languages.py", "prompts.py", "readers.py", "bank/english-validation.jsonl")
 ]
 
 

@@ -20,7 +20,7 @@ class Prompt(BaseModel):
     phrases: dict[str, str]
     """By option."""
     reranked: bool
-    """Whether entailment gives a second opinion on the likeliest options. It is slow, and rows soon do better."""
+    """Whether entailment gives a second opinion on a choice or a score. It is slow, and rows soon do better."""
 
 
 def prompt_for(name: str, question: Question) -> Prompt:
@@ -28,7 +28,7 @@ def prompt_for(name: str, question: Question) -> Prompt:
     if isinstance(question, Choice):
         phrases = {option: ": ".join(filter(None, [words(option).lower(), text])) for option, text in phrases.items()}
     instructions = question.instructions or words(name)
-    return Prompt(type=question.type, instructions=instructions, phrases=phrases, reranked=isinstance(question, Choice))
+    return Prompt(type=question.type, instructions=instructions, phrases=phrases, reranked=question.type != "noul")
 
 
 def wordings(prompt: Prompt, option: str) -> list[str]:
@@ -38,7 +38,7 @@ def wordings(prompt: Prompt, option: str) -> list[str]:
 
 
 def topic(prompt: Prompt, option: str) -> str:
-    return f"This message is about {prompt.phrases[option]}."
+    return f"This message is {'about ' if prompt.type == 'choice' else ''}{prompt.phrases[option]}."
 
 
 def statement(question: str) -> str:

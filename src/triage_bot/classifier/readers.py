@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from triage_bot.classifier.bank import bank_rows
 from triage_bot.classifier.binding import Binding, membership
+from triage_bot.classifier.cleaning import clean
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.runtime import Runtime
 from triage_bot.classifier.files import build_once, cache_path, fingerprint
@@ -18,10 +20,12 @@ from triage_bot.classifier.prompts import Prompt, statement, topic, wordings
 from triage_bot.config.settings import Model
 
 SIMILARITY_SCALE = 25.0
-LONE_SIMILARITY_SCALE = 10.0  # softer without a second opinion, which also leaves more to a team's rows
+SOFT_SIMILARITY_SCALE = 10.0  # for levels, which are no topics, and where a team's rows should have the say
 NEW_OPTION_SIMILARITY = 0.35  # how like a new option's wording a text must be to draw level with the trained options
 SHORTLIST = 3
 SECOND_OPINION = 0.5  # the weight of entailment beside similarity
+YES_OFFSET = 1.0  # entailment asks for proof, so it says yes less often than a person would
+USUAL_ROWS = 16
 CHUNK = 250
 
 
@@ -53,6 +57,7 @@ class Readers:
         self.similarity = Runtime("similarity", lane, settings)
         self.entailment = entailment
         self._embed_phrase = lru_cache(4096)(lambda phrase: self.embed([phrase])[0])
+        self._usual_odds = lru_cache(4096)(lambda claim: self.entailed(usual_texts(), claim)[:, 0].mean())
 
     def runtimes(self, binding: Binding) -> list[Runtime]:
         if binding.head:
@@ -103,17 +108,27 @@ class Readers:
         return Reading(np.log(mixed), spaces | {f"similarity-{self.lane}": embeddings})
 
     def _similar(self, binding: Binding, texts: Sequence[str], embeddings: np.ndarray) -> Reading:
-        scale = SIMILARITY_SCALE if binding.prompt.reranked else LONE_SIMILARITY_SCALE
-        prior = scale * embeddings @ self.targets(binding.prompt, binding.options).T
-        if binding.prompt.reranked:
-            shortlists = np.argsort(-prior, axis=1, kind="stable")[:, :SHORTLIST]
-            odds = np.empty(shortlists.shape)
-            for option in np.unique(shortlists):
-                rows, places = np.nonzero(shortlists == option)
-                claim = topic(binding.prompt, binding.options[option])
-                odds[rows, places] = self.entailed([texts[row] for row in rows], claim)[:, 0]
-            prior[np.arange(len(texts))[:, None], shortlists] += SECOND_OPINION * (odds - odds.mean(1, keepdims=True))
+        prompt = binding.prompt
+        similarity = embeddings @ self.targets(prompt, binding.options).T
+        claims = [topic(prompt, option) for option in binding.options]
+        prior = SOFT_SIMILARITY_SCALE * similarity
+        if prompt.reranked and prompt.type == "choice":
+            prior = SIMILARITY_SCALE * similarity + SECOND_OPINION * self._reranking(similarity, claims, texts)
+        elif prompt.reranked:
+            # Some level names are entailed by nearly any text, so each is measured from its usual odds.
+            prior += SECOND_OPINION * np.stack([self.entailed(texts, c)[:, 0] - self._usual_odds(c) for c in claims], 1)
         return Reading(prior, {f"similarity-{self.lane}": embeddings})
+
+    def _reranking(self, similarity: np.ndarray, claims: list[str], texts: Sequence[str]) -> np.ndarray:
+        """For each text's likeliest options, how much better each is entailed than their average; zero for the rest."""
+        shortlists = np.argsort(-similarity, axis=1, kind="stable")[:, :SHORTLIST]
+        odds = np.empty(shortlists.shape)
+        for option in np.unique(shortlists):
+            rows, places = np.nonzero(shortlists == option)
+            odds[rows, places] = self.entailed([texts[row] for row in rows], claims[option])[:, 0]
+        gains = np.zeros_like(similarity)
+        np.put_along_axis(gains, shortlists, odds - odds.mean(1, keepdims=True), axis=1)
+        return gains
 
     def embed(self, texts: Sequence[str], remember: bool = False) -> np.ndarray:
         outputs = _outputs(self.similarity, texts, remember)
@@ -126,7 +141,7 @@ class Readers:
         """The question and the description of "true" speak for a yes; that of "false" can only speak against."""
         claims = [statement(prompt.instructions), prompt.phrases["true"]]
         support = np.mean([self.entailed(texts, claim) for claim in claims if claim], axis=0)
-        odds = support[:, :1]
+        odds = support[:, :1] + YES_OFFSET
         if prompt.phrases["false"]:
             odds = odds - np.logaddexp(0, self.entailed(texts, prompt.phrases["false"])[:, :1])
         return Reading(np.pad(odds, ((0, 0), (1, 0))), {f"entailment-{self.lane}": unit(support[:, 1:])})
@@ -135,6 +150,11 @@ class Readers:
         """For each text, the entailment model's output on the window that supports the claim best."""
         outputs = self.entailment.run([self.entailment.windows(text, claim) for text in texts])
         return np.stack([windows[windows[:, 0].argmax()] for windows in outputs]).astype(np.float64)
+
+
+@cache
+def usual_texts() -> list[str]:
+    return [clean(row.text) for row in bank_rows("english", "validation")[:USUAL_ROWS]]
 
 
 def _outputs(runtime: Runtime, texts: Sequence[str], remember: bool) -> list[np.ndarray]:

@@ -1,7 +1,7 @@
 """Turn a network into an 8-bit ONNX file. It runs as a process of its own, so that a server never holds torch's memory.
 
 Weights and activations are quantised in blocks within one token. Unlike one scale for a whole tensor, that survives the
-few huge activations that encoders have, and no text's answer can depend on the texts beside it.
+few huge activations that encoders have.
 """
 
 import logging
@@ -67,14 +67,14 @@ def compile_network(network: nn.Module, path: Path) -> None:
         block.attn = FusedAttention(block.attn)
     encoder = next(network.children())
     encoder.set_input_embeddings(HalfEmbedding(encoder.get_input_embeddings()))
-    # Texts run in groups of equal length, so the graph needs no padding mask.
+    # Each text runs alone, so the graph needs no padding mask.
     torch.onnx.export(
         network.eval(),
-        (torch.full((2, 9), 5),),
+        (torch.full((1, 9), 5),),
         path,
         input_names=["ids"],
         output_names=["features"],
-        dynamic_axes={"ids": {0: "texts", 1: "tokens"}},
+        dynamic_axes={"ids": {1: "tokens"}},
         opset_version=20,
         dynamo=False,
     )

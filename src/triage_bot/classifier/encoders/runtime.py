@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,7 +20,6 @@ from triage_bot.config.settings import Model
 
 WINDOW = 320  # tokens
 OVERLAP = 48
-BATCH_TOKENS = 512
 MOST_THREADS = 8
 
 _RECIPE = [file_hash(Path(__file__).with_name(name)) for name in ("networks.py", "compiler.py")]
@@ -69,20 +67,12 @@ class Runtime:
         return [whole.ids] + [window.ids for window in whole.overflowing]
 
     def run(self, groups: Sequence[list[list[int]]]) -> list[np.ndarray]:
-        """For each group of windows, the network's output for each window."""
+        """For each group of windows, the network's output for each window.
+
+        Each runs alone. In a batch the kernels round a row differently by its position, and 8 bits magnify that.
+        """
         _, session = self._load()
-        by_length = defaultdict(list)
-        for group, windows in enumerate(groups):
-            for index, window in enumerate(windows):
-                by_length[len(window)].append((group, index))
-        outputs: dict[tuple[int, int], np.ndarray] = {}
-        for length, places in by_length.items():
-            size = max(1, BATCH_TOKENS // length)
-            for start in range(0, len(places), size):
-                batch = places[start : start + size]
-                ids = np.array([groups[group][index] for group, index in batch], dtype=np.int64)
-                outputs.update(zip(batch, session.run(None, {"ids": ids})[0], strict=True))
-        return [np.stack([outputs[group, index] for index in range(len(w))]) for group, w in enumerate(groups)]
+        return [np.stack([session.run(None, {"ids": [ids]})[0][0] for ids in group]) for group in groups]
 
     def _load(self) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
         with self._lock:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     Asked = Mapping[str, Question]
     Outcomes = list[tuple[Record | BadRow, Result | str]]
 
-CHUNK = 2_000  # enough for batches of texts of similar length
+CHUNK = 200
 SHOWN_OPTIONS = 5
 UNMEASURED = "Unmeasured: nobody has checked how often the model is right on this question."
 WHY = {
