@@ -125,7 +125,7 @@ class Readers:
         odds = np.empty(shortlists.shape)
         for option in np.unique(shortlists):
             rows, places = np.nonzero(shortlists == option)
-            odds[rows, places] = self.entailed([texts[row] for row in rows], claims[option])[:, 0]
+            odds[rows, places] = self.entailed([texts[row] for row in rows.tolist()], claims[option])[:, 0]
         gains = np.zeros_like(similarity)
         np.put_along_axis(gains, shortlists, odds - odds.mean(1, keepdims=True), axis=1)
         return gains
