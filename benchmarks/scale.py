@@ -92,7 +92,8 @@ async def measure(size: int, days: int) -> None:
         await desk.answering.settled.wait()
         result = await desk.answering.classify(TEXT)
         with open_database(desk.home) as db:
-            fill(db, desk, result, size, days, agent=slack.user("agent_a").id, channel=slack.channel("#support").id)
+            # Not a watched channel: catch-up would find these messages missing from Slack, and delete each one.
+            fill(db, desk, result, size, days, agent=slack.user("agent_a").id, channel=slack.channel("#sales").id)
         builds = {"App Home": partial(whole_home, desk, lead), "stats": partial(showing.last_seven_days, desk)}
         for name, build in builds.items():
             first, *later = [await milliseconds(build) for _ in range(1 + REPEATS)]
