@@ -1,19 +1,10 @@
-"""A sandbox, a real Slack client for it, and a bare Bolt app connected over each transport."""
+"""A real Slack client for the sandbox, and a bare Bolt app connected over each transport."""
 
 import pytest
 from aiohttp.test_utils import TestServer
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
-
-from triage_bot.sandbox import Sandbox
-
-
-@pytest.fixture
-async def slack():
-    async with Sandbox() as sandbox:
-        sandbox.delivery.ack_timeout = sandbox.trigger_lifetime = 30
-        yield sandbox
 
 
 @pytest.fixture
