@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.kit import BUG, REFUND, both_transports, cards, of_kind
 from triage_bot.sandbox import text_of
 
@@ -42,6 +44,17 @@ async def test_sharing_a_channel_takes_the_bots_messages_out_of_it(slack, bot):
     assert len(writes_to(slack, "#billing")) == 1
 
 
+async def test_cards_leave_a_channel_whose_new_id_is_announced_after_its_sharing(slack, bot):
+    _, card = await bot.card_for(REFUND)
+    feed = slack.channel("#triage")
+    old, new = feed.id, "C0RENAMED"
+    feed.id = card["channel"] = new
+    slack.channels[new] = slack.channels.pop(old)
+    await slack.share("#triage")
+    await slack.deliver(slack.envelope({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new}))
+    await slack.until(lambda: not cards(slack), timeout=10)
+
+
 async def test_a_feed_that_cannot_be_checked_counts_as_shared(slack, bot):
     slack.faults.fail("conversations.info", "missing_scope", rate=1)
     await slack.say("acme", "#ext-acme", REFUND)
@@ -71,11 +84,24 @@ async def test_thread_cards_are_only_for_named_internal_channels(slack, start):
     assert cards(slack, "#support") == [] and len(cards(slack)) == 2
 
 
-async def test_a_guests_card_never_goes_in_their_own_thread(slack, start):
+@pytest.mark.parametrize(
+    "fields",
+    [{}, {"bot_id": "B0NOTES"}, {"subtype": "file_share", "files": [{"filetype": "email", "plain_text": BUG}]}],
+    ids=["typed", "through an app", "with an e-mail"],
+)
+async def test_a_guests_card_never_goes_in_their_own_thread(slack, start, fields):
     bot = await start(slack={"thread_cards": ["#support"]})
-    await slack.say("guest", "#support", REFUND)
+    await slack.say("guest", "#support", REFUND, **fields)
     await bot.idle()
     assert writes_to(slack, "#support") == [] and len(cards(slack)) == 1
+
+
+async def test_an_integration_and_a_mailed_in_email_get_their_cards_in_the_thread(slack, start):
+    bot = await start(slack={"thread_cards": ["#support"]})
+    await slack.integration("#support", BUG)
+    await slack.email("#support", "Double charge", REFUND)
+    await bot.idle()
+    assert len(cards(slack, "#support")) == 2
 
 
 async def test_guests_and_outsiders_can_press_and_see_nothing(slack, bot):

@@ -9,6 +9,7 @@ from datetime import datetime
 
 from triage_bot.bot import cases, catching_up, filing, intake
 from triage_bot.bot.blocks import kit, wording
+from triage_bot.bot.examining import examine
 from triage_bot.bot.slack.api import RefusedError, connect, patiently
 from triage_bot.bot.slack.directory import Channel, Directory
 from triage_bot.bot.store.messages import Kind, Message
@@ -50,7 +51,7 @@ async def _threads(directory: Directory, channel: Channel, oldest: float) -> lis
     for note in filter(None, (intake.note_of(directory.api, raw) for raw in history)):
         if "deleted" in note:
             continue
-        message = (await patiently(intake.examine, directory, channel.id, note, patient=True)).message
+        message = (await patiently(examine, directory, channel.id, note, patient=True)).message
         if message.kind in (Kind.STAFF, Kind.IGNORED):
             continue
         if message.thread_ts:

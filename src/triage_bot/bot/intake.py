@@ -1,23 +1,19 @@
 """From a Slack event to a stored message: committed before it is acknowledged, and sorted out afterwards."""
 
-import asyncio
 import logging
 import re
-from collections.abc import Awaitable
-from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeGuard, TypeVar
+from typing import TypeGuard
 
 from triage_bot.bot import filing, reading
 from triage_bot.bot.desk import Desk
-from triage_bot.bot.slack.api import Json, RefusedError, SlackApi, UnavailableError
-from triage_bot.bot.slack.directory import Directory, is_id
+from triage_bot.bot.examining import Arrival, examine, says_something_new
+from triage_bot.bot.slack.api import Json, SlackApi, UnavailableError
+from triage_bot.bot.slack.directory import is_id
 from triage_bot.bot.store import Database, StoreError, inbox, messages, outbox, requests, state
 from triage_bot.bot.store.inbox import Delivery
 from triage_bot.bot.store.messages import Kind, Message
 from triage_bot.bot.workers import work_through
-
-T = TypeVar("T")
 
 CHANNEL_EVENTS = ("channel_shared", "channel_unshared", "channel_id_changed")
 EVENTS = ("message", *CHANNEL_EVENTS)
@@ -28,13 +24,6 @@ ATTEMPTS = 4  # after these, a lookup that gets no answer no longer delays the c
 _TS = re.compile(r"\d{1,12}\.\d{1,9}", re.ASCII)
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Arrival:
-    message: Message
-    watched: bool
-    in_thread: bool
 
 
 async def accept(desk: Desk, envelope: Json) -> None:
@@ -97,7 +86,9 @@ async def _follow_channel(desk: Desk, event: Json) -> None:
         desk.directory.renamed[old] = new
         await desk.store.write(state.put, RENAMED, desk.directory.renamed)
         await desk.store.write(messages.rename_channel, old, new)
-    elif _is_channel(channel := event.get("channel")):
+        await desk.store.write(outbox.touch_channel, new)  # sharing changes an ID, and its event may have come first
+    elif _is_channel(named := event.get("channel")):
+        channel = desk.directory.renamed.get(named, named)
         desk.gate.announce(channel, shared=(shared := event["type"] == "channel_shared"))
         if shared:
             await desk.store.write(outbox.touch_channel, channel)
@@ -113,7 +104,7 @@ async def _step(desk: Desk, channel: str) -> None:
     last_try = delivery.attempts >= ATTEMPTS
     try:
         arrival = None
-        if await _says_something_new(delivery.payload):
+        if await says_something_new(delivery.payload):
             arrival = await examine(desk.directory, channel, delivery.payload, patient=not last_try)
         await desk.store.write(_file, desk, delivery, arrival)
     except StoreError:
@@ -129,13 +120,6 @@ async def _step(desk: Desk, channel: str) -> None:
         await desk.store.write(_file, desk, delivery, Arrival(unreadable, watched=True, in_thread=False))
 
 
-async def _says_something_new(note: Json) -> bool:
-    """Slack also reports a change when a link unfurls or a reply is counted."""
-    if "deleted" in note:
-        return False
-    return not note.get("previous") or (await _read(note["previous"])).text != (await _read(note["message"])).text
-
-
 def _file(db: Database, desk: Desk, delivery: Delivery, arrival: Arrival | None) -> None:
     inbox.remove(db, delivery)
     if "deleted" in delivery.payload:
@@ -145,55 +129,6 @@ def _file(db: Database, desk: Desk, delivery: Delivery, arrival: Arrival | None)
         threaded = arrival.message.thread_ts and requests.in_thread(db, delivery.channel, arrival.message.thread_ts)
         if arrival.watched or (known and known.request) or threaded:  # the shortcut makes cards in any channel
             filing.file_message(db, desk.config, arrival.message, arrival.in_thread)
-
-
-async def examine(directory: Directory, channel: str, note: Json, *, patient: bool = False) -> Arrival:
-    """Who wrote what, and whether it concerns the desk. What Slack will not say counts in favour of a card.
-
-    If `patient`, a lookup that gets no answer raises, so that it can be tried again.
-    """
-
-    async def look_up(lookup: Awaitable[T]) -> T | None:
-        try:
-            return await lookup
-        except RefusedError:
-            return None
-        except UnavailableError:
-            if patient:
-                raise
-            return None
-
-    raw, slack = note["message"], directory.config.slack
-    found = await look_up(directory.channel(channel))
-    name, shared = found.name if found else "", note.get("shared") or (found and found.shared)
-    files = []
-    for file in raw.get("files") or []:
-        stub = file.get("file_access") == "check_file_info"
-        info = await look_up(directory.api.call("files.info", file=file["id"])) if stub else None
-        files.append(info["file"] if info else file)
-
-    content, thread_ts = await _read(raw | {"files": files}), reading.root_of(raw)
-    message = Message(channel, raw["ts"], thread_ts=thread_ts, version=note["version"], **vars(content))
-    outsider = False
-    if content.kind == Kind.INTEGRATION:
-        names = {raw.get("bot_id"), raw.get("app_id"), content.author_name, (raw.get("bot_profile") or {}).get("name")}
-        if {str(each).casefold() for each in names if each} & {each.casefold() for each in slack.ignore}:
-            message = replace(message, kind=Kind.IGNORED)
-    elif content.kind != Kind.EMAIL and content.author:
-        person = await look_up(directory.person(content.author))
-        outsider = not (person and person.staff)
-        staff = not outsider and (shared or thread_ts)
-        message = replace(
-            message, kind=Kind.STAFF if staff else content.kind, author_name=person.name if person else None
-        )
-    internal = found is not None and not shared and not outsider  # a guest would read a card in their own thread
-    in_thread = internal and directory.is_among(channel, name, slack.thread_cards)
-    return Arrival(message, directory.watches(channel, name), in_thread)
-
-
-async def _read(message: Json) -> reading.Content:
-    """An e-mail takes a while to parse, so that happens off the event loop."""
-    return await asyncio.to_thread(reading.read, message) if message.get("files") else reading.read(message)
 
 
 async def triage_by_hand(desk: Desk, channel: str, raw: Json) -> bool:
