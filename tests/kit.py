@@ -39,6 +39,12 @@ def variables(slack, transport, home):
     return {"SLACK_SIGNING_SECRET": "", "SLACK_APP_TOKEN": "", **common, **secret[transport]}
 
 
+def environment(slack, transport, home, **changed):
+    """The same, for a bot in the test's own process."""
+    given = {name.lower(): value or None for name, value in variables(slack, transport, home).items()}
+    return Environment(**given | changed)
+
+
 def rows(home, sql, *values):
     """Rows of the bot's database as dicts, read as any other program would."""
     with closing(sqlite3.connect(home / "triage.db", timeout=30)) as db:
@@ -72,12 +78,8 @@ class Bot:
         self._running = AsyncExitStack()
 
     async def start(self, wait=True):
-        given = {
-            name.lower(): value or None for name, value in variables(self.slack, self.transport, self.home).items()
-        }
-        server = await self._running.enter_async_context(
-            serving(self.config, Environment(**given), "127.0.0.1", 0, self.load)
-        )
+        given = environment(self.slack, self.transport, self.home)
+        server = await self._running.enter_async_context(serving(self.config, given, "127.0.0.1", 0, self.load))
         self.desk, self.url = server.desk, server.url
         if self.transport == "http":
             self.slack.events_url = f"{server.url}/slack/events"

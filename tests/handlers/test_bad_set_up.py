@@ -2,12 +2,14 @@
 
 import pytest
 
-from tests.kit import BUG, cards, variables
+from tests.kit import BUG, cards, environment
 from triage_bot.bot import checking
 from triage_bot.config.errors import TriageError
 from triage_bot.config.manifest import manifest
-from triage_bot.config.settings import Environment, parse_config
+from triage_bot.config.settings import parse_config
 from triage_bot.sandbox import text_of
+
+ONLY_A_FEED = parse_config({"slack": {"feed": "#triage"}})
 
 
 @pytest.mark.parametrize("url", ["https://[", "https://", "https://a b", "http://triage.example.com"])
@@ -42,10 +44,14 @@ async def test_a_feed_is_all_that_a_card_and_a_label_need(slack, start, by_id):
     assert [row["labels"] for row in bot.labels()] == [{"department": "sales"}]
 
 
+async def test_check_accepts_tokens_that_end_in_a_newline_as_serve_does(slack, tmp_path):
+    pasted = {"slack_bot_token": f"{slack.bot_token}\n", "slack_app_token": f"{slack.app_token}\n"}
+    findings = checking.check(ONLY_A_FEED, environment(slack, "socket", tmp_path, **pasted))
+    assert {finding.ok async for finding in findings} == {True}
+
+
 async def test_check_calls_no_scope_missing_when_slack_lists_none(slack, tmp_path, monkeypatch):
     monkeypatch.setattr(checking.SlackApi, "scopes", property(lambda _: set(), lambda *_: None), raising=False)
-    given = {name.lower(): value or None for name, value in variables(slack, "http", tmp_path).items()}
-    config = parse_config({"slack": {"feed": "#triage"}})
-    findings = [finding async for finding in checking.check(config, Environment(**given))]
+    findings = [finding async for finding in checking.check(ONLY_A_FEED, environment(slack, "http", tmp_path))]
     assert all(finding.ok for finding in findings)
     assert any(finding.warning and "no scopes" in finding.text for finding in findings)
