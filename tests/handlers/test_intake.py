@@ -138,6 +138,15 @@ async def test_the_card_is_made_even_if_slack_will_not_say_who_wrote(slack, bot)
     assert REFUND in text_of(card)
 
 
+async def test_only_so_many_senders_are_remembered(slack, start, monkeypatch):
+    monkeypatch.setattr("triage_bot.bot.slack.directory.MAX_REMEMBERED", 3)
+    directory = (await start()).desk.directory
+    first, *others = (slack.add_user(f"sender{number}").id for number in range(5))
+    for user in (first, first, *others, first):
+        await directory.person(user)
+    assert [call.args["user"] for call in slack.calls_to("users.info")] == [first, *others, first]
+
+
 async def test_the_shortcut_triages_anything_once(slack, bot):
     said = await slack.say("agent_a", "#billing", BUG)
     await slack.shortcut("agent_b", said)

@@ -23,15 +23,8 @@ TIMEOUT = 15
 RETRIES = 3
 TOKEN_TESTS = ("auth.test", "apps.connections.open")  # their callers explain a failure
 TRANSIENT = {"fatal_error", "internal_error", "service_unavailable", "request_timeout"}
-FORMS = (
-    "apps.",
-    "auth.",
-    "conversations.",
-    "users.",
-    "usergroups.",
-    "files.",
-    "chat.getPermalink",
-)  # these take no JSON
+# Prefixes of the methods that take no JSON.
+FORMS = ("apps.", "auth.", "conversations.", "users.", "usergroups.", "files.", "chat.getPermalink")
 
 log = logging.getLogger(__name__)
 

@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from cachetools import TTLCache
+
 from triage_bot.bot.slack.api import Json, RefusedError, SlackApi, UnavailableError
 from triage_bot.config.settings import Config
 
@@ -52,9 +54,9 @@ class Directory:
         self.renamed: dict[str, str] = {}
         """Sharing a channel can change its ID, while the config still holds the old one."""
         self._ids: dict[str, str] = {}
-        self._lookups: dict[str, tuple[float, asyncio.Task[Any]]] = {}
+        self._lookups: TTLCache[str, tuple[float, asyncio.Task[Any]]] = TTLCache(MAX_REMEMBERED, REMEMBER)
 
-    async def channel(self, channel: str, since: float | None = None) -> Channel | None:
+    async def channel(self, channel: str, since: float = 0) -> Channel | None:
         """`since` asks for what Slack said after that moment."""
 
         async def fetch() -> Channel:
@@ -62,7 +64,7 @@ class Directory:
 
         return await self._remembered(channel, fetch, since)
 
-    async def joined(self, since: float | None = None) -> list[Channel]:
+    async def joined(self, since: float = 0) -> list[Channel]:
         """The channels that the bot is in. Each kind is listed alone, because each needs a scope of its own."""
 
         async def of_kind(kind: str) -> list[Channel]:
@@ -142,7 +144,7 @@ class Directory:
         found = await self._remembered(group, lambda: self.api.call("usergroups.users.list", usergroup=group))
         return found["users"] if found else []
 
-    async def _remembered(self, key: str, fetch: Callable[[], Awaitable[T]], since: float | None = None) -> T | None:
+    async def _remembered(self, key: str, fetch: Callable[[], Awaitable[T]], since: float = 0) -> T | None:
         """Callers that come together share one call. A refusal is remembered only briefly, and no answer not at all."""
 
         async def attempt() -> T | UnavailableError | None:
@@ -155,14 +157,12 @@ class Directory:
 
         now = time.time()
         began, lookup = self._lookups.get(key, (0, None))
-        life = REMEMBER
         if lookup and lookup.done():
-            failed = lookup.cancelled() or lookup.exception() or isinstance(lookup.result(), UnavailableError)
-            life = 0 if failed else RELIST if lookup.result() is None else REMEMBER
-        if not lookup or began <= max(now - life, since or 0):
-            self._lookups.pop(key, None)
-            if len(self._lookups) >= MAX_REMEMBERED:
-                del self._lookups[next(iter(self._lookups))]
+            if lookup.cancelled() or lookup.exception() or isinstance(lookup.result(), UnavailableError):
+                lookup = None
+            elif lookup.result() is None:
+                since = max(since, now - RELIST)
+        if not lookup or began <= since:
             lookup = asyncio.create_task(attempt())
             self._lookups[key] = now, lookup
         found = await asyncio.shield(lookup)
