@@ -54,7 +54,6 @@ def create_desk(db: Database) -> None:
             remind_at REAL,
             prediction TEXT
         );
-        CREATE INDEX requests_created ON requests (created);
         CREATE INDEX requests_state ON requests (state, created);
         CREATE INDEX requests_thread ON requests (channel, thread_ts);
         CREATE INDEX requests_unclassified ON requests (id) WHERE revision > classified;
@@ -195,8 +194,7 @@ def create_review(db: Database) -> None:
         );
         CREATE INDEX review_steps_who ON review_steps (who);
 
-        CREATE TABLE label_approvals (id INTEGER PRIMARY KEY AUTOINCREMENT, label INTEGER NOT NULL UNIQUE);
-        INSERT INTO label_approvals (label) SELECT id FROM labels WHERE status = 'approved'""",
+        CREATE TABLE label_approvals (id INTEGER PRIMARY KEY AUTOINCREMENT, label INTEGER NOT NULL UNIQUE)""",
     )
     enqueue = """INSERT INTO review_queue
         SELECT id, iif(first IS NULL AND kind = 'confirmation', 'confirmations', 'corrections'), coalesce((
@@ -208,9 +206,8 @@ def create_review(db: Database) -> None:
         FROM (SELECT id, kind, labels, prediction, (
             SELECT min(id) FROM labels_in_dispute WHERE request = one.request AND +status = 'candidate'
                 AND EXISTS (SELECT 1 FROM labels_in_dispute WHERE id = one.id)) AS first
-            FROM labels one WHERE +status = 'candidate' AND ({})) waiting
+            FROM labels one WHERE +status = 'candidate' AND (id = {row}.id OR request = {row}.request)) waiting
         WHERE first IS NULL OR first = id"""
-    db.execute(enqueue.format("true"))
     approve = "INSERT INTO label_approvals (label) SELECT new.id WHERE new.status = 'approved';"
     for name, event, row, last in (
         ("added", "INSERT", "new", approve),
@@ -221,7 +218,7 @@ def create_review(db: Database) -> None:
             f"""CREATE TRIGGER review_label_{name} AFTER {event} ON labels BEGIN
                 DELETE FROM review_queue WHERE label = {row}.id;
                 DELETE FROM review_queue WHERE label IN (SELECT id FROM labels WHERE request = {row}.request);
-                {enqueue.format(f"id = {row}.id OR request = {row}.request")};
+                {enqueue.format(row=row)};
                 DELETE FROM label_approvals WHERE label = {row}.id;
                 {last}
             END"""

@@ -18,6 +18,5 @@ def put(db: Database, key: str, value: Any) -> None:
     db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", [key, json.dumps(value)])
 
 
-def setdefault(db: Database, key: str, value: Any) -> Any:
+def setdefault(db: Database, key: str, value: Any) -> None:
     db.execute("INSERT OR IGNORE INTO state VALUES (?, ?)", [key, json.dumps(value)])
-    return get(db, key)

@@ -23,10 +23,14 @@ Place = tuple[str, str]
 
 
 def every_label(db: Database, status: str | None = None) -> Iterator[Label]:
-    """Those that have their text, oldest first, a page in memory at a time."""
-    clause = "WHERE id > ?1 AND text != '' AND (?2 IS NULL OR +status = ?2) ORDER BY id LIMIT ?3"
+    """Those that have their text, oldest first."""
+    return _paged_labels(db, "text != '' AND (?1 IS NULL OR +status = ?1)", status)
+
+
+def _paged_labels(db: Database, condition: str, value: str | None) -> Iterator[Label]:
+    """Oldest first, a page in memory at a time. `condition` calls the value `?1`."""
     last = 0
-    while page := Label.select(db, clause, last, status, PAGE):
+    while page := Label.select(db, f"WHERE id > ?2 AND {condition} ORDER BY id LIMIT ?3", value, last, PAGE):
         yield from page
         last = page[-1].id
 
@@ -90,11 +94,7 @@ def answers_given(db: Database, *, usable: bool) -> Counter[tuple[str, str]]:
 
 def labels_naming(db: Database, name: str) -> Iterator[Label]:
     """At least those whose answers or prediction use an identifier."""
-    clause = "WHERE id > ?1 AND (instr(labels, ?2) OR instr(prediction, ?2)) ORDER BY id LIMIT ?3"
-    last = 0
-    while page := Label.select(db, clause, last, json.dumps(name), PAGE):
-        yield from page
-        last = page[-1].id
+    return _paged_labels(db, "(instr(labels, ?1) OR instr(prediction, ?1))", json.dumps(name))
 
 
 def predictions_naming(db: Database, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
