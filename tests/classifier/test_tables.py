@@ -1,14 +1,17 @@
 import csv
 import io
 import zipfile
+from datetime import datetime
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from triage_bot.classifier.rows import Row
-from triage_bot.classifier.tables import BadRow, Record, grids, read_records, read_rows, write_records
+from triage_bot.classifier.tables import BadRow, Record, read_entries, read_records, read_rows, sheets, write_records
+from triage_bot.classifier.tables.delimited import MAX_LINE
 from triage_bot.config.errors import TriageError
 from triage_bot.config.settings import parse_config
 
@@ -35,13 +38,29 @@ def save(tmp_path):
     return saved
 
 
-def workbook(**sheets):
+def workbook(**contents):
     book = openpyxl.Workbook()
-    for title, rows in sheets.items():
+    for title, rows in contents.items():
         sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
     book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def with_shared_strings(items):
+    """One column as spreadsheets save it, where a cell holds the number of its text. openpyxl writes none such."""
+    source = zipfile.ZipFile(io.BytesIO(workbook(Data=[])))
+    parts = {name: source.read(name).decode() for name in source.namelist()}
+    rows = "".join(f'<row ht="15"><c t="s"><v>{number}</v></c></row>' for number in reversed(range(len(items))))
+    strings = "".join(f"<si>{item}</si>" for item in reversed(items))
+    parts["xl/worksheets/sheet2.xml"] = f'<worksheet xmlns="{SHEET_MAIN_NS}"><sheetData>{rows}</sheetData></worksheet>'
+    parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{strings}</sst>'
+    declared = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", declared)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
     return file.getvalue()
 
 
@@ -77,6 +96,30 @@ def test_workbook_with_a_cover_sheet_a_title_and_typed_cells(save):
         [None, 2, ROWS[1].text, "technical", None, False],
     ]
     assert read_rows(save(workbook(About=[["Notes"]], Data=rows), "rows.xlsx"), QUESTIONS) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("stored", "text"),
+    [
+        ("<t>Café 請求</t>", "Café 請求"),
+        ("<r><t>Still </t></r><r><rPr><b/></rPr><t>down</t></r>", "Still down"),
+        ("<t>Thanks _xD83D__xDE00_</t>", "Thanks 😀"),
+        ("<t>No field Due_x005F_x0020_Date</t>", "No field Due_x0020_Date"),
+    ],
+)
+def test_texts_as_spreadsheets_store_them(save, stored, text):
+    path = save(with_shared_strings(["<t>text</t>", stored, "<t>Bye</t>"]), "rows.xlsx")
+    assert list(read_records(path)) == [Record(2, None, text, {}), Record(3, None, "Bye", {})]
+
+
+def test_a_workbook_is_read_as_it_looks(tmp_path):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Old=[["text"], ["Bye"]], Data=[["id", "text"]])))
+    book["Old"].sheet_state = "hidden"
+    book["Data"].append([datetime(2026, 3, 2, 9, 30), "Hello"])
+    book["Data"]["AMJ1"].style = "Headline 1"  # formatted to the edge, and empty
+    book.create_chartsheet().add_chart(openpyxl.chart.BarChart())
+    book.save(path := tmp_path / "rows.xlsx")
+    assert list(read_records(path)) == [Record(2, "2026-03-02 09:30:00", "Hello", {})]
 
 
 def test_one_column_keeps_its_commas(save):
@@ -137,11 +180,11 @@ def test_faults_of_the_whole_file(save, name, content, message):
 
 def test_limits(save, monkeypatch):
     book = save(workbook(Data=[["text"], ["a"]]), "rows.xlsx")
-    monkeypatch.setattr(grids, "MAX_UNPACKED", 100)
+    monkeypatch.setattr(sheets, "MAX_UNPACKED", 100)
     with pytest.raises(TriageError, match="unpacks to over"):
         list(read_records(book))
     with pytest.raises(TriageError, match="Line 2 has over"):
-        list(read_records(save("text\n" + "a" * (grids.MAX_LINE + 1))))
+        list(read_records(save("text\n" + "a" * (MAX_LINE + 1))))
 
 
 def test_only_the_first_twenty_errors_are_listed(save):
@@ -154,10 +197,24 @@ def test_only_the_first_twenty_errors_are_listed(save):
 def test_columns_and_labels_can_be_mapped(save):
     path = save("Body,text,Queue,Team\nHello,no,FINANCE,x\nBye,no,Unsorted,y\n")
     columns, values = {"Body": "text", "Queue": "department"}, {"department": {"Finance": "billing", "Unsorted": ""}}
-    assert read_rows(path, QUESTIONS, columns, values) == [
+    assert [entry.row for entry in read_entries(path, QUESTIONS, columns, values)] == [
         Row("2", "Hello", {"department": "billing"}),
         Row("3", "Bye", {}),
     ]
+
+
+def test_a_mapping_tells_minus_one_from_one(save):
+    entries = read_entries(save("text,urgency\na,-1\nb,1\n"), QUESTIONS, {}, {"urgency": {"-1": "0", "1": "2"}})
+    assert [entry.row.labels["urgency"] for entry in entries] == ["0", "2"]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_levels_called_by_numbers_read_back_the_same(tmp_path, format):
+    stars = {"type": "score", "criteria": ["1: angry", "2: neutral", "3: pleased"]}
+    questions = parse_config({"questions": {"stars": stars}}).questions
+    rows = [Row(level, "Hello", {"stars": level}) for level in "012"]
+    write_records((row.record(questions) for row in rows), path := tmp_path / f"rows.{format}")
+    assert read_rows(path, questions) == rows
 
 
 @pytest.mark.parametrize(
@@ -171,7 +228,7 @@ def test_columns_and_labels_can_be_mapped(save):
 )
 def test_a_wrong_mapping_is_refused(save, mapping, message):
     with pytest.raises(TriageError, match=message):
-        read_rows(save(PLAIN), QUESTIONS, **mapping)
+        read_entries(save(PLAIN), QUESTIONS, **{"columns": {}, "values": {}} | mapping)
 
 
 awkward = st.lists(st.sampled_from([*"'\"=+-@,; \t\r\n\x00\x1b\x85\u2028\uffff_", "_x000D", "x005F_"]), max_size=6)
@@ -193,12 +250,12 @@ def test_a_text_too_long_for_one_cell_is_kept_whole(tmp_path):
     assert [record.text == text for record, text in zip(read_records(path), texts, strict=True)] == [True] * 3
 
 
-def test_spreadsheets_get_no_formulas():
+def test_spreadsheets_get_no_formulas(tmp_path):
     records = [{"text": text} for text in ("=1+1", "+1", "-1", "@SUM(1)", " =1", "\t=1")]
-    write_records(records, sheet := io.BytesIO(), "xlsx")
+    write_records(records, sheet := tmp_path / "rows.xlsx")
     assert b"<f>" not in zipfile.ZipFile(sheet).read("xl/worksheets/sheet1.xml")
-    write_records(records, table := io.BytesIO(), "csv")
-    _, *rows = csv.reader(io.StringIO(table.getvalue().decode("utf-8-sig")))
+    write_records(records, table := tmp_path / "rows.csv")
+    _, *rows = csv.reader(io.StringIO(table.read_text("utf-8-sig")))
     assert rows == [["'" + record["text"]] for record in records]
 
 

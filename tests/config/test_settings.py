@@ -70,7 +70,9 @@ def test_labels_as_people_write_them(question, written, option):
     assert parse_config({}).questions[question].option(written) == option
 
 
-@pytest.mark.parametrize(("question", "written"), [("department", "legal"), ("urgency", -1), ("urgency", True)])
+@pytest.mark.parametrize(
+    ("question", "written"), [("department", "legal"), ("urgency", -1), ("urgency", " -1"), ("urgency", True)]
+)
 def test_an_unknown_label_is_refused(question, written):
     with pytest.raises(ValueError, match="is not one of"):
         parse_config({}).questions[question].option(written)

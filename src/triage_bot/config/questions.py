@@ -4,6 +4,7 @@ Every question is a list of options with string identifiers: a choice's names, a
 "true" for a noul. Code works with those identifiers; `value` and `option` convert to and from what people write.
 """
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
@@ -28,8 +29,9 @@ def words(identifier: str) -> str:
     return spaced[:1].upper() + spaced[1:]
 
 
-def _spelling(value: object) -> str:
-    return " ".join(str(value).casefold().replace("_", " ").replace("-", " ").split())
+def folded(value: object) -> str:
+    """One form for the ways in which people write a name. A leading minus stays, since -1 is not 1."""
+    return re.sub(r"(?!^-)[\s_-]+", " ", str(value).casefold().strip()).strip()
 
 
 class BaseQuestion(Strict):
@@ -62,7 +64,7 @@ class BaseQuestion(Strict):
         if value in self.options:
             return str(value)
         for option in self.options:
-            if _spelling(value) in map(_spelling, self.spellings(option)) and not str(value).startswith("-"):
+            if folded(value) in map(folded, self.spellings(option)):
                 return option
         raise ValueError(f"{str(value)[:80]!r} is not one of {', '.join(self.options)}")
 
@@ -74,7 +76,7 @@ class Choice(BaseQuestion):
     @field_validator("criteria")
     @classmethod
     def _distinct(cls, criteria: dict[str, str]) -> dict[str, str]:
-        if len(set(map(_spelling, criteria))) < len(criteria):
+        if len(set(map(folded, criteria))) < len(criteria):
             raise ValueError("two options differ only in letter case or punctuation; rename one")
         return criteria
 
@@ -98,7 +100,9 @@ class Score(BaseQuestion):
         return int(option)
 
     def spellings(self, option: str) -> list[str]:
-        return [option, f"{option}.0", self.name(option)]
+        """A number is always a level's place, even on a scale whose levels are called 1 to 5."""
+        name = self.name(option)
+        return [option, f"{option}.0", *([] if name.isdigit() else [name])]
 
 
 class Noul(BaseQuestion):

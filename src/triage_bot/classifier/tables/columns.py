@@ -1,15 +1,11 @@
 """Which of a file's headings is which field."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from triage_bot.config.errors import TriageError
+from triage_bot.config.questions import folded
 
 LISTED = 20
-
-
-def folded(name: object) -> str:
-    return re.sub(r"[\s_-]+", " ", str(name).casefold()).strip()
 
 
 def filled(cells: Sequence[str]) -> list[str]:

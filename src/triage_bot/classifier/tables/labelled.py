@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage_bot.classifier.rows import Row
-from triage_bot.classifier.tables.columns import LISTED, Columns, folded, listed
+from triage_bot.classifier.tables.columns import LISTED, Columns, listed
 from triage_bot.classifier.tables.records import BadRow, Record, records
 from triage_bot.config.errors import TriageError
-from triage_bot.config.questions import Question
+from triage_bot.config.questions import Question, folded
 
 MAX_ROWS = 1_000_000
 
@@ -24,13 +24,8 @@ class Entry:
     extra: dict[str, object]
 
 
-def read_rows(
-    path: Path,
-    questions: Mapping[str, Question],
-    columns: Mapping[str, str] | None = None,
-    values: Mapping[str, Mapping[str, str]] | None = None,
-) -> list[Row]:
-    return [entry.row for entry in read_entries(path, questions, columns, values)]
+def read_rows(path: Path, questions: Mapping[str, Question]) -> list[Row]:
+    return [entry.row for entry in read_entries(path, questions, {}, {})]
 
 
 def refusal(headline: str, bad: Sequence[BadRow]) -> TriageError:
@@ -41,8 +36,8 @@ def refusal(headline: str, bad: Sequence[BadRow]) -> TriageError:
 def read_entries(
     path: Path,
     questions: Mapping[str, Question],
-    columns: Mapping[str, str] | None = None,
-    values: Mapping[str, Mapping[str, str]] | None = None,
+    columns: Mapping[str, str],
+    values: Mapping[str, Mapping[str, str]],
     extra: Sequence[str] = (),
 ) -> list[Entry]:
     """Every row, or one error that lists the bad ones. A row with no id gets its row number.
@@ -50,10 +45,8 @@ def read_entries(
     `columns` maps a heading to `text`, `id` or a question: {"Body": "text"}. `values` maps, by question, what the file
     says to an option, or to "" for no label: {"department": {"Finance": "billing"}}. `extra` names more columns.
     """
-    wanted = Columns(
-        columns or {}, {name: question.label for name, question in questions.items()} | dict.fromkeys(extra, "")
-    )
-    meanings = _meanings(questions, values or {})
+    wanted = Columns(columns, {name: question.label for name, question in questions.items()} | dict.fromkeys(extra, ""))
+    meanings = _meanings(questions, values)
     rows: list[Entry] = []
     bad: list[BadRow] = []
     for record in records(path, wanted):

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from triage_bot.classifier.cleaning import check_length
 from triage_bot.classifier.tables.columns import Columns
+from triage_bot.classifier.tables.delimited import csv_grid, lines
 from triage_bot.classifier.tables.formats import format_of
-from triage_bot.classifier.tables.grids import Grid, csv_grid, lines, ragged, xlsx_grid
+from triage_bot.classifier.tables.grids import Grid, ragged
 from triage_bot.config.errors import TriageError
 
 _BROKEN = re.compile("[\ud800-\udfff]")  # half of a character, which no file or database can hold
@@ -41,9 +42,9 @@ class BadRow(_Placed):
         return f"Row {self.number}: {self.cause}"
 
 
-def read_records(path: Path, columns: Mapping[str, str] | None = None) -> Iterator[Record | BadRow]:
-    """Each row that is not empty. `columns` maps a heading to `text` or `id`. Only the whole file's faults raise."""
-    return records(path, Columns(columns or {}, {}))
+def read_records(path: Path) -> Iterator[Record | BadRow]:
+    """Each row that is not empty. Only the whole file's faults raise."""
+    return records(path, Columns({}, {}))
 
 
 def records(path: Path, columns: Columns) -> Iterator[Record | BadRow]:
@@ -51,8 +52,12 @@ def records(path: Path, columns: Columns) -> Iterator[Record | BadRow]:
     try:
         if format == "jsonl":
             yield from _from_jsonl(path, columns)
+        elif format == "csv":
+            yield from _from_grid(csv_grid(path, columns), columns)
         else:
-            yield from _from_grid((csv_grid if format == "csv" else xlsx_grid)(path, columns), columns)
+            from triage_bot.classifier.tables.workbooks import xlsx_grid  # openpyxl would slow every start
+
+            yield from _from_grid(xlsx_grid(path, columns), columns)
     except OSError as error:
         raise TriageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:

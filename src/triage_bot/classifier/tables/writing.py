@@ -11,22 +11,22 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from triage_bot.classifier.tables.formats import Format, defuse, format_of, part_name
-from triage_bot.classifier.tables.grids import MAX_SHEET_ROWS
+from triage_bot.classifier.tables.formats import defuse, format_of, part_name
 from triage_bot.config.errors import TriageError
 
+MAX_SHEET_ROWS = 1_048_576
 MAX_CELL = 32_767  # UTF-16 units in an xlsx cell
 Records = Iterable[Mapping[str, object]]
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
-def write_records(records: Records, target: Path | IO[bytes], format: Format | None = None) -> None:
-    """The first record's keys are the columns. The default format is that of the path's name, or JSONL for a stream."""
+def write_records(records: Records, target: Path | IO[bytes]) -> None:
+    """The first record's keys are the columns. A path's name gives the format, and a stream gets JSONL."""
     if not isinstance(target, Path):
-        _WRITERS[format or "jsonl"](records, target)
+        _write_jsonl(records, target)
         return
-    write = _WRITERS[format or format_of(target)]
+    write = _WRITERS[format_of(target)]
     try:
         with tempfile.TemporaryFile() as draft:  # a failure on the way leaves an earlier file as it was
             write(records, draft)
