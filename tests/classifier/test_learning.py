@@ -1,4 +1,5 @@
 import random
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -70,12 +71,14 @@ def test_a_new_question_is_taught_survives_rewording_and_decides_once_measured(t
 def test_only_a_significantly_worse_model_is_refused(tmp_path):
     registry, info = Registry(tmp_path), train(CONFIG, tmp_path, ROWS[:3])
     registry.use(info.version)
+    shutil.copytree(registry.folder / "v1", registry.folder / "v1.bak")
     info.comparison = Comparison(against="v1", labels=90, fixes=1, breaks=12, p_worse=0.002)
     worse = registry.add(info, registry.lessons(info), None)
     with pytest.raises(TriageError, match="fixes 1, breaks 12"):
         registry.use(worse.version)
     registry.use(worse.version, force=True)
-    assert registry.active() == "v2"
+    assert registry.active() == registry.newest() == "v2"
+    assert [model.version for model in registry.models()] == ["v1", "v2"]
 
 
 def test_nothing_to_learn_from(tmp_path):

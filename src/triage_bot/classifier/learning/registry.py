@@ -1,6 +1,7 @@
 """A team's models on disk, under `models/` in its home folder, and which one answers."""
 
 import json
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ from triage_bot.config.errors import TriageError
 
 SHIPPED = "shipped"
 SIGNIFICANCE = 0.05
+_INFO, _HEADS, _ADAPTER = "model.json", "heads.safetensors", "english.safetensors"
 
 
 def text_key(text: str) -> str:
@@ -77,19 +79,19 @@ class Registry:
         return history[-2] if len(history) > 1 else None
 
     def newest(self) -> str:
-        return max((path.name for path in self.folder.glob("v*")), key=lambda name: int(name[1:]), default=SHIPPED)
+        return [SHIPPED, *self._versions()][-1]
 
     def renames(self) -> Renames:
         return self._state().renames
 
     def models(self) -> list[ModelInfo]:
         """Oldest first, without the shipped one."""
-        return sorted((self.info(path.name) for path in self.folder.glob("v*")), key=lambda info: info.created)
+        return [self.info(version) for version in self._versions()]
 
     def info(self, version: str) -> ModelInfo:
-        if version not in (known := sorted(path.name for path in self.folder.glob("v*"))):
+        if version not in (known := self._versions()):
             raise TriageError(f"There is no model {version!r}. Choose one of: {', '.join([SHIPPED, *known])}.")
-        info = ModelInfo.model_validate_json((self.folder / version / "model.json").read_bytes())
+        info = ModelInfo.model_validate_json((self.folder / version / _INFO).read_bytes())
         return info.model_copy(update={"version": version})
 
     def lessons(self, info: ModelInfo) -> dict[str, Lesson]:
@@ -100,21 +102,21 @@ class Registry:
         }
 
     def heads_path(self, version: str) -> Path:
-        return self.folder / version / "heads.safetensors"
+        return self.folder / version / _HEADS
 
     def adapter_path(self, version: str) -> Path:
-        return self.folder / version / "english.safetensors"
+        return self.folder / version / _ADAPTER
 
     def add(self, info: ModelInfo, lessons: dict[str, Lesson], adapter: Path | None) -> ModelInfo:
         def write(folder: Path) -> None:
-            (folder / "model.json").write_text(info.model_dump_json(exclude={"version"}), encoding="utf-8")
+            (folder / _INFO).write_text(info.model_dump_json(exclude={"version"}), encoding="utf-8")
             weights = {f"{name}/{space}": w for name, lesson in lessons.items() for space, w in lesson.weights.items()}
-            save_file(weights, folder / "heads.safetensors")
+            save_file(weights, folder / _HEADS)
             if adapter:
-                (folder / "english.safetensors").write_bytes(adapter.read_bytes())
+                (folder / _ADAPTER).write_bytes(adapter.read_bytes())
 
         with self.lock():
-            version = f"v{1 + max((int(path.name[1:]) for path in self.folder.glob('v*')), default=0)}"
+            version = f"v{1 + max((int(name[1:]) for name in self._versions()), default=0)}"
             build_once(self.folder / version, write)
         return self.info(version)
 
@@ -164,6 +166,10 @@ class Registry:
     def stamp(self) -> list[int]:
         """Changes whenever another process activates a model or records a measurement."""
         return [path.stat().st_mtime_ns for path in (self._state_file, self.folder / "measured") if path.exists()]
+
+    def _versions(self) -> list[str]:
+        names = (path.name for path in self.folder.glob("v*"))
+        return sorted((name for name in names if re.fullmatch(r"v\d+", name)), key=lambda name: int(name[1:]))
 
     def _state(self) -> _State:
         return _State.model_validate_json(self._state_file.read_bytes()) if self._state_file.exists() else _State()
