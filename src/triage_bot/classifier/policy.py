@@ -13,8 +13,6 @@ class Verdict:
     """None asks a person."""
     flags: dict[str, str]
     """Decided options worth showing, by question: any but a score's lowest level and a noul's "no"."""
-    unsure: list[str]
-    """The other questions that abstained."""
     alerts: list[str]
     """The questions whose alert level is reached, decided or not."""
     quiet: bool
@@ -30,7 +28,7 @@ def decide(answers: Mapping[str, Answer], config: Config) -> Verdict:
         for name, answer in others.items()
         if answer.decided and (isinstance(answer, ChoiceAnswer) or answer.decision)
     }
-    unsure = [name for name, answer in others.items() if answer.abstained]
+    unsure = any(answer.abstained for answer in others.values())
     alerts = [
         name
         for name, rule in config.alerts.when.items()
@@ -39,4 +37,4 @@ def decide(answers: Mapping[str, Answer], config: Config) -> Verdict:
         and answers[name].distribution.get(rule.option, 0) >= rule.level
     ]
     quiet = team is not None and team == config.policy.quiet and not (flags or unsure or alerts)
-    return Verdict(team, flags, unsure, alerts, quiet)
+    return Verdict(team, flags, alerts, quiet)

@@ -67,9 +67,8 @@ class Tuner:
         for frozen in (encoder.embeddings, *encoder.encoder.layer[: self.recipe.frozen_layers]):
             frozen.requires_grad_(False)
         for name, weight in encoder.named_parameters():
-            if (
-                "relative_attention_bias" in name
-            ):  # every layer reads it, so its gradient would run through the frozen ones
+            # Every layer reads it, so its gradient would run through the frozen ones.
+            if "relative_attention_bias" in name:
                 weight.requires_grad_(False)
         body = [weight for weight in encoder.parameters() if weight.requires_grad]
         heads = [*self.network.pooling.parameters(), *self.network.heads.parameters()]

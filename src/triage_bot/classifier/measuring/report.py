@@ -1,22 +1,33 @@
 """One self-contained HTML page about a model on labelled rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from triage_bot.classifier.answers import Result
+from triage_bot.classifier.bank import bank_rows
 from triage_bot.classifier.measuring import plots, summaries
 from triage_bot.classifier.measuring.metrics import Evaluation, scored_questions
 from triage_bot.classifier.measuring.scoring import Scored
+from triage_bot.classifier.model import Model
 from triage_bot.classifier.rows import Row
+from triage_bot.config.errors import TriageError
 from triage_bot.config.settings import Config
 
 MISTAKES = 10
 EXCERPT = 400
 Trends = Mapping[str, Sequence[tuple[date, float]]]
 """By title: each week's first day and its value."""
+
+
+def bank_holdout(model: Model) -> list[Row]:
+    """What a team with no rows of its own is shown, under the names that it uses today."""
+    if not any(binding.head for binding in model.bindings.values()):
+        raise TriageError("The phrase bank has no labels for your questions. Give a file of labelled rows.")
+    return [replace(row, labels=model.renames.labels(row.labels)) for row in bank_rows("english", "holdout")]
 
 
 def render_report(

@@ -123,12 +123,9 @@ def report(
     _config: ConfigOption = None,
 ) -> None:
     """Write one HTML page of figures, plots, weekly trends and the most confident mistakes."""
-    from dataclasses import replace
-
     from triage_bot.bot.trust.reporting import blind_rows_and_trends
-    from triage_bot.classifier.bank import bank_rows
     from triage_bot.classifier.measuring.metrics import measure
-    from triage_bot.classifier.measuring.report import render_report
+    from triage_bot.classifier.measuring.report import bank_holdout, render_report
     from triage_bot.classifier.tables import read_rows
     from triage_bot.config.errors import TriageError
 
@@ -140,15 +137,10 @@ def report(
     if file:
         rows, source = read_rows(file, config.questions), f"Measured on {file.name}."
     elif blind:
-        rows, source = (
-            blind,
-            f"Measured on your newest blind checks that the model has not learned from: {len(blind):,}.",
-        )
+        rows = blind
+        source = f"Measured on your newest blind checks that the model has not learned from: {len(blind):,}."
     else:
-        rows, source = bank_rows("english", "holdout"), BANK_SOURCE
-        rows = [replace(row, labels=classifier.model.renames.labels(row.labels)) for row in rows]
-        if not any(binding.head for binding in classifier.model.bindings.values()):
-            raise TriageError("The phrase bank has no labels for your questions. Give a file of labelled rows.")
+        rows, source = bank_holdout(classifier.model), BANK_SOURCE
     evaluation, results = measure(classifier, rows)
     page = render_report(evaluation, rows, results, config, source, trends)
     out.write_text(page, encoding="utf-8", errors="replace")
