@@ -1,9 +1,12 @@
-"""The sandbox, one loaded model for every test, and the real bot between them."""
+"""The sandbox, one loaded model for every test, the real bot between them, and the people who use it."""
 
+import shutil
 from contextlib import AsyncExitStack
 
 import pytest
+from playwright.async_api import async_playwright, expect
 
+from tests.data_kit import Operator
 from tests.kit import Bot, Process
 from triage_bot.classifier.engine import Classifier
 from triage_bot.config.settings import load_config
@@ -59,3 +62,27 @@ async def process(slack, transport, tmp_path):
     process = Process(slack, transport, tmp_path)
     yield process
     await process.kill()
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Operator(tmp_path)
+
+
+@pytest.fixture
+async def visit():
+    """`await visit(slack)` is that sandbox's page, loaded in Chromium. An error in its scripts fails the test."""
+    expect.set_options(timeout=60_000)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, errors = await browser.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+
+        async def visit(slack):
+            await page.goto(slack.url)
+            await expect(page.get_by_role("button", name="Refund")).to_be_visible()
+            return page
+
+        yield visit
+        await browser.close()
+    assert errors == []

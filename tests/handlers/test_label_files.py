@@ -10,8 +10,7 @@ PRIVATE = "=Write to ana@example.com or call +1 415 555 0132"
 
 
 @pytest.fixture
-def team(tmp_path):
-    team = Operator(tmp_path)
+def team(team):
     team.label(PRIVATE, reason="ask bo@example.com", department="billing", urgency="0")
     team.label(BUG, "approved", department="technical", refund_requested="false", mood="calm")
     team.label(QUOTE, "blind", department="sales")

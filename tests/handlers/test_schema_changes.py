@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.data_kit import Operator, teams
+from tests.data_kit import teams
 from tests.kit import QUOTE, REFUND, whispered
 from triage_bot.bot.data.agreement import disagreements_in
 from triage_bot.bot.store import alerts, open_database, transaction
@@ -15,11 +15,6 @@ from triage_bot.sandbox import text_of
 
 USUAL = ("billing", "technical", "sales", "other")
 RENAMED = ("billing", "technical", "revenue", "other")
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Operator(tmp_path)
 
 
 async def test_a_new_team_gets_a_button_on_old_and_new_cards(slack, bot, start):

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import shutil
 import sys
 from copy import deepcopy
 from pathlib import Path
@@ -11,7 +10,7 @@ from subprocess import PIPE
 
 import pytest
 from filelock import FileLock
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 from typer.testing import CliRunner
 
 from tests.kit import BUG, QUOTE, REFUND, rows
@@ -40,19 +39,14 @@ def run(tmp_path, monkeypatch):
     return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False).stdout
 
 
-async def test_from_a_correction_to_a_new_model_and_back():
-    expect.set_options(timeout=60_000)
-    async with demo(load_config(None), 0) as (slack, server), async_playwright() as playwright:
+async def test_from_a_correction_to_a_new_model_and_back(visit):
+    async with demo(load_config(None), 0) as (slack, server):
         answering = server.desk.answering
         await answering.settled.wait()
         shipped = answering.classifier.hash
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = await browser.new_page()
-        await page.goto(slack.url)
+        page = await visit(slack)
         team = page.get_by_role("log", name="Team messages")
-        await expect(page.get_by_role("button", name="Refund")).to_be_visible()
-        await page.get_by_label("Write as a customer").fill(REFUND)
-        await page.get_by_role("button", name="Send").click()
+        await page.get_by_role("button", name="Refund").click()
         await team.get_by_role("button", name="Technical").click()
         await expect(team.get_by_role("button", name="Change")).to_be_visible()
 
@@ -72,7 +66,6 @@ async def test_from_a_correction_to_a_new_model_and_back():
         await team.get_by_role("button", name="Roll back to shipped").click()
         await expect(team).to_contain_text("Active model: shipped")
         await slack.until(lambda: answering.classifier.hash == shipped, 120)
-        await browser.close()
 
 
 async def test_training_has_the_bots_config_and_its_failure_is_shown(slack, start):
@@ -132,6 +125,7 @@ def test_train_learns_from_approved_rows_and_a_file_that_it_does_not_store(run, 
 
 
 def test_one_training_at_a_time_and_none_without_rows(run, tmp_path):
+    store(tmp_path, (BUG, "technical"))
     with FileLock(tmp_path / "train.lock"), pytest.raises(TriageError, match="already being trained"):
         run("train")
     with pytest.raises(TriageError, match="nothing to learn from"):

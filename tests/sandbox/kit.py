@@ -40,7 +40,6 @@ def modal(*blocks, **fields):
 
 FORM = modal(
     field("Team", menu("static_select", "Billing", "Technical", initial_option=option("Billing"))),
-    field("Urgency", menu("radio_buttons", "Normal", "Blocking")),
-    field("Flags", menu("checkboxes", "Refund", "Cancel"), optional=True),
+    field("Urgency", menu("static_select", "Normal", "Blocking")),
     field("Reason", {"type": "plain_text_input", "action_id": "words", "multiline": True}, optional=True),
 )

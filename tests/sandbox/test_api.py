@@ -52,15 +52,9 @@ def test_faults_at_a_rate_repeat_with_the_seed(slack):
     runs = []
     for _ in range(2):
         slack.faults.random.seed(5)
-        runs.append([bool(slack.faults.draw("auth.test", "")) for _ in range(200)])
+        runs.append([bool(slack.faults.draw("auth.test")) for _ in range(200)])
     assert runs[0] == runs[1]
     assert 40 < sum(runs[0]) < 80
-
-
-def test_real_limits_count_posts_for_each_channel(slack):
-    slack.faults.real_limits = True
-    assert any(slack.faults.draw("chat.postMessage", "C1") for _ in range(50))
-    assert not slack.faults.draw("chat.postMessage", "C2")
 
 
 async def test_refusals_are_named_as_slack_names_them(slack, client):
@@ -75,7 +69,6 @@ async def test_refusals_are_named_as_slack_names_them(slack, client):
         "channel_not_found": client.conversations_info(channel="C0NOWHERE"),
         "message_not_found": client.chat_update(channel=feed, ts="1.000000", text="x"),
         "cant_delete_message": client.chat_delete(channel=theirs.channel, ts=theirs.ts),
-        "user_not_in_channel": client.chat_postEphemeral(channel=feed, user=customer, text="x"),
         "invalid_blocks": client.chat_postMessage(channel=feed, text="x", blocks=[section("")]),
     }
     assert [(await refusal(call))["error"] for call in calls.values()] == list(calls)
@@ -104,8 +97,6 @@ async def test_the_directory_tells_outsiders_and_shared_channels(slack, client):
 SIZED = {
     "blocks": (50, lambda n: [{"type": "divider"}] * n),
     "section": (3000, lambda n: [section("x" * n)]),
-    "fields": (10, lambda n: [{"type": "section", "fields": [plain("x")] * n}]),
-    "field": (2000, lambda n: [{"type": "section", "fields": [plain("x" * n)]}]),
     "header": (150, lambda n: [{"type": "header", "text": plain("x" * n)}]),
     "context": (10, lambda n: [{"type": "context", "elements": [plain("x")] * n}]),
     "actions": (25, lambda n: [actions(*(button(str(each)) for each in range(n)))]),

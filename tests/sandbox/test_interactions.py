@@ -46,11 +46,10 @@ async def test_a_submission_holds_initial_values_and_overrides(slack, app, form)
 
     with pytest.raises(ValueError, match="Urgency"):
         await slack.submit("lead")
-    receipt = await slack.submit("lead", {"Urgency": "Blocking", "Flags": ["Cancel"]})
+    receipt = await slack.submit("lead", {"Urgency": "Blocking"})
     values = receipt.payload["view"]["state"]["values"]
     assert values["team"]["static_select"]["selected_option"]["value"] == "billing"
-    assert values["urgency"]["radio_buttons"]["selected_option"]["value"] == "blocking"
-    assert [each["value"] for each in values["flags"]["checkboxes"]["selected_options"]] == ["cancel"]
+    assert values["urgency"]["static_select"]["selected_option"]["value"] == "blocking"
     assert values["reason"]["words"]["value"] is None
     assert slack.modal("lead") is None
 
@@ -59,7 +58,7 @@ async def test_response_actions_are_honoured(slack, app, form):
     answers = [
         {"response_action": "errors", "errors": {"reason": "Say why."}},
         {"response_action": "update", "view": modal(section("Saved"))},
-        {"response_action": "clear"},
+        {},
     ]
 
     @app.view("form")
@@ -75,12 +74,9 @@ async def test_response_actions_are_honoured(slack, app, form):
 
 async def test_a_trigger_works_once_and_not_for_long(slack, client, card):
     trigger = (await slack.click("lead", card, "Details")).payload["trigger_id"]
-    opened = (await client.views_open(trigger_id=trigger, view=FORM))["view"]
+    await client.views_open(trigger_id=trigger, view=FORM)
     with pytest.raises(SlackApiError, match="exchanged_trigger_id"):
         await client.views_open(trigger_id=trigger, view=FORM)
-    await client.views_update(view_id=opened["id"], hash=opened["hash"], view=FORM)
-    with pytest.raises(SlackApiError, match="hash_conflict"):
-        await client.views_update(view_id=opened["id"], hash=opened["hash"], view=FORM)
     slack.trigger_lifetime = 0
     late = await slack.click("lead", card, "Details")
     with pytest.raises(SlackApiError, match="expired_trigger_id"):

@@ -1,34 +1,23 @@
 """The page, in a real browser."""
 
-import shutil
-
 import aiohttp
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-from tests.sandbox.kit import FORM, actions, button, menu, plain, section
+from tests.sandbox.kit import FORM, actions, button, menu, section
 
 over_http = pytest.mark.parametrize("app", ["http"], indirect=True)
 MARKUP = '<img src=x onerror="document.title=1"> & <!channel>'
 
 
 @pytest.fixture
-async def page(slack):
-    expect.set_options(timeout=30_000)
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, errors = await browser.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        await page.goto(slack.url)
-        yield page
-        await browser.close()
-    assert errors == []
+async def page(slack, visit):
+    return await visit(slack)
 
 
 @over_http
 async def test_a_visitor_writes_as_a_customer(slack, app, page):
     log = page.get_by_role("log", name="Customer messages")
-    await expect(page.get_by_role("button", name="Refund")).to_be_visible()
     await page.get_by_label("Write as a customer").fill(MARKUP)
     await page.get_by_role("button", name="Send").click()
     await expect(log).to_contain_text(MARKUP)
@@ -67,12 +56,10 @@ async def test_menus_and_forms_survive_refreshes_and_reach_the_bot(slack, app, c
         picked.append(view["state"]["values"])
         await ack()
 
-    confirm = {"title": plain("Sure?"), "text": plain("For good."), "confirm": plain("Yes"), "deny": plain("No")}
-    controls = actions(button("Erase", confirm=confirm), menu("overflow", "Edit labels")) | {"block_id": "controls"}
+    controls = actions(button("Erase"), menu("overflow", "Edit labels")) | {"block_id": "controls"}
     card = await client.chat_postMessage(channel="#triage", text="x", blocks=[section("*Before*"), controls])
     await page.get_by_label("You are").select_option("Agent B")
     await page.get_by_role("button", name="Erase").click()
-    await page.get_by_role("button", name="Yes").click()
     assert await slack.until(lambda: picked) == ["agent_b"]
 
     await page.get_by_role("button", name="More options").click()
@@ -81,16 +68,14 @@ async def test_menus_and_forms_survive_refreshes_and_reach_the_bot(slack, app, c
     await page.get_by_role("menuitem", name="Edit labels").click()
 
     await page.get_by_label("Reason").fill("It is down")
-    await page.get_by_label("Blocking").check()
-    await page.get_by_label("Cancel", exact=True).check()
+    await page.get_by_label("Urgency").select_option("Blocking")
     longer = {**FORM, "blocks": [section("Loaded"), *FORM["blocks"]]}
     await client.views_update(view_id=slack.modal("agent_b")["id"], view=longer)
     await expect(page.get_by_text("Loaded")).to_be_visible()
     await page.get_by_role("button", name="Save").click()
     await expect(page.get_by_role("dialog")).to_be_hidden()
     assert picked[1]["reason"]["words"]["value"] == "It is down"
-    assert picked[1]["urgency"]["radio_buttons"]["selected_option"]["value"] == "blocking"
-    assert picked[1]["flags"]["checkboxes"]["selected_options"][0]["value"] == "cancel"
+    assert picked[1]["urgency"]["static_select"]["selected_option"]["value"] == "blocking"
 
     await page.get_by_role("button", name="Make Slack misbehave").click()
     await page.get_by_role("menuitem", name="Share #triage").click()

@@ -53,7 +53,7 @@ class WebApi:
     def _answer(
         self, request: web.Request, name: str, args: Json, run: Callable[[], Json], refusal: int = 200
     ) -> web.Response:
-        fault = self.slack.faults.draw(name, str(args.get("channel")))
+        fault = self.slack.faults.draw(name)
         headers = {"x-oauth-scopes": ",".join(sorted(self.slack.scopes))}
         body: Json = {}
         status = 200

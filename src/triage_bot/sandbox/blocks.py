@@ -1,55 +1,47 @@
-"""Block Kit's limits. One violation rejects the whole message or view, as in Slack."""
+"""Slack's limits, for the parts of Block Kit that the bot uses. One violation rejects a whole message or view."""
 
 import json
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
-from triage_bot.sandbox.surfaces import elements_of, options_of
+from triage_bot.sandbox.surfaces import elements_of
 from triage_bot.sandbox.wire import Json, SlackError, new_id, only
 
-BLOCK_TYPES = {"section", "header", "context", "actions", "divider", "input", "rich_text", "image"}
-VIEW_BYTES = 250_000
+BLOCK_TYPES = {"section", "header", "context", "actions", "divider", "input"}
+VIEW_BYTES = 250_000  # counted as the SDK sends them, with all but ASCII escaped
 
 # The longest each field may be, by the type of the object that has it. A field that is present may not be empty.
 LIMITS = {
-    "section": {"text": 3000, "fields": 10},
+    "section": {"text": 3000},
     "header": {"text": 150},
     "context": {"elements": 10},
     "actions": {"elements": 25},
-    "input": {"label": 2000, "hint": 2000},
-    "button": {"text": 75, "value": 2000, "url": 3000},
+    "input": {"label": 2000},
+    "button": {"text": 75, "value": 2000},
     "overflow": {"options": 5},
-    "static_select": {"options": 100, "option_groups": 100},
-    "radio_buttons": {"options": 10},
-    "checkboxes": {"options": 10},
-    "option_group": {"label": 75, "options": 100},
-    "option": {"text": 75, "value": 150, "description": 75},
-    "confirm": {"title": 100, "text": 300, "confirm": 30, "deny": 30},
+    "static_select": {"options": 100},
+    "option": {"text": 75, "value": 150},
     "modal": {"title": 24, "submit": 24, "close": 24},
     "mrkdwn": {"text": 3000},
     "plain_text": {"text": 3000},
-    "text": {"text": 40_000},
 }
 COMMON_LIMITS = {"block_id": 255, "action_id": 255, "placeholder": 150}
 REQUIRED = {
+    "section": ["text"],
     "header": ["text"],
     "context": ["elements"],
     "actions": ["elements"],
-    "rich_text": ["elements"],
     "input": ["label", "element"],
     "button": ["text"],
     "overflow": ["options"],
-    "radio_buttons": ["options"],
-    "checkboxes": ["options"],
+    "static_select": ["options"],
     "option": ["text", "value"],
     "modal": ["title"],
     "mrkdwn": ["text"],
     "plain_text": ["text"],
-    "text": ["text"],
 }
 PLAIN_ONLY = {"header", "button", "input", "modal", "overflow", "static_select", "plain_text_input"}
-UNTYPED = {"options": "option", "option_groups": "option_group", "confirm": "confirm"}
 
 
 def checked_blocks(blocks: Any, limit: int = 50) -> list[Json]:
@@ -69,7 +61,7 @@ def checked_blocks(blocks: Any, limit: int = 50) -> list[Json]:
 def checked_view(view: Any, kind: str) -> Json:
     if not isinstance(view, dict) or view.get("type") != kind:
         raise SlackError("invalid_arguments", response_metadata={"messages": [f"view must have type {kind}"]})
-    if len(json.dumps(view, ensure_ascii=False).encode()) > VIEW_BYTES:
+    if len(json.dumps(view)) > VIEW_BYTES:
         raise SlackError("view_too_large")
     blocks = checked_blocks(view.get("blocks"), 100)
     problems = list(_problems({"type": kind, **only(view, "title", "submit", "close")}, "view"))
@@ -97,10 +89,6 @@ def _block_problems(blocks: Any, limit: int) -> Iterator[str]:
         path = f"blocks/{index}"
         if block["type"] not in BLOCK_TYPES:
             yield f"{path} has an unknown type"
-        if block["type"] == "section" and not only(block, "text", "fields"):
-            yield f"{path} needs text or fields"
-        if any(len(field["text"]) > 2000 for field in block.get("fields", [])):
-            yield f"{path} has a field longer than 2000"
         yield from _duplicates(elements_of(block), "action_id")
         yield from _problems(block, path)
 
@@ -120,17 +108,14 @@ def _problems(node: Json, path: str, kind: str = "") -> Iterator[str]:
                 yield f"{path}/{name} must have a length of 1 to {limit}"
     if kind in PLAIN_ONLY:
         captions = [*only(node, "text", "label", "placeholder", "title", "submit", "close").values()]
-        captions += [option["text"] for option in options_of(node)]
+        captions += [option["text"] for option in node.get("options", [])]
         if any(not isinstance(caption, dict) or caption.get("type") != "plain_text" for caption in captions):
             yield f"{path} takes only plain_text"
     if kind == "button" and node.get("style", "primary") not in ("primary", "danger"):
         yield f"{path}/style must be primary or danger"
-    if kind == "static_select" and not options_of(node):
-        yield f"{path} needs options"
-    initial = [*node.get("initial_options", []), *only(node, "initial_option").values()]
-    if any(option not in options_of(node) for option in initial):
+    if "initial_option" in node and node["initial_option"] not in node["options"]:
         yield f"{path} has an initial option that is not among its options"
     for name, value in node.items():
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, dict):
-                yield from _problems(child, f"{path}/{name}", UNTYPED.get(name, ""))
+                yield from _problems(child, f"{path}/{name}", "option" if name == "options" else "")

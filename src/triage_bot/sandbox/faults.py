@@ -1,23 +1,7 @@
 """The ways in which the Web API can be told to misbehave."""
 
-import math
 import random
-import time
 from dataclasses import dataclass
-
-CALLS_PER_MINUTE = {
-    "chat.postMessage": 60,
-    "chat.update": 50,
-    "chat.delete": 50,
-    "conversations.history": 50,
-    "conversations.replies": 50,
-    "conversations.info": 50,
-    "users.conversations": 20,
-    "usergroups.list": 20,
-    "usergroups.users.list": 20,
-}
-DEFAULT_CALLS_PER_MINUTE = 100
-POST_BURST = 3
 
 
 @dataclass
@@ -38,9 +22,7 @@ class Faults:
 
     def __init__(self) -> None:
         self.random = random.Random(0)
-        self.real_limits = False
         self._planned: list[Fault] = []
-        self._buckets: dict[tuple[str, str], tuple[float, float]] = {}
 
     def rate_limit(self, method: str, times: int = 1, *, rate: float | None = None, retry_after: int = 1) -> None:
         self._planned.append(Fault(method, times, rate, "ratelimited", 429, retry_after))
@@ -65,7 +47,7 @@ class Faults:
     def clear(self) -> None:
         self._planned.clear()
 
-    def draw(self, method: str, channel: str) -> Fault | None:
+    def draw(self, method: str) -> Fault | None:
         """The fault that hits this call, if any."""
         for fault in self._planned:
             if fault.method not in (method, "*"):
@@ -75,16 +57,4 @@ class Faults:
                 return fault
             if fault.rate is not None and self.random.random() < fault.rate:
                 return fault
-        return self._over_limit(method, channel) if self.real_limits else None
-
-    def _over_limit(self, method: str, channel: str) -> Fault | None:
-        """A token bucket for each method; posts have a small one for each channel."""
-        per_minute = CALLS_PER_MINUTE.get(method, DEFAULT_CALLS_PER_MINUTE)
-        key, size = ((method, channel), POST_BURST) if method == "chat.postMessage" else ((method, ""), per_minute)
-        now = time.monotonic()
-        tokens, then = self._buckets.get(key, (size, now))
-        tokens = min(size, tokens + (now - then) * per_minute / 60)
-        if tokens < 1:
-            return Fault(method, error="ratelimited", status=429, retry_after=math.ceil((1 - tokens) * 60 / per_minute))
-        self._buckets[key] = (tokens - 1, now)
         return None

@@ -37,10 +37,10 @@ class Interactions(People):
         super().__init__()
         self._tickets: dict[str, Ticket] = {}
 
-    async def click(self, user: str, surface: Json, label: str, *, nth: int = 0, values: Json | None = None) -> Receipt:
-        """Press a button or pick a menu option. `nth` tells equal labels apart; `values` are as for `submit`."""
-        block, element, option = by_label(choices_of(surface), label, nth)
-        return await self.operate(user, surface, block, element, option, values or {})
+    async def click(self, user: str, surface: Json, label: str) -> Receipt:
+        """Press a button or pick a menu option: the first with this label."""
+        block, element, option = by_label(choices_of(surface), label)
+        return await self.operate(user, surface, block, element, option, {})
 
     async def operate(
         self, user: str, surface: Json, block: Json, element: Json, option: Json | None, values: Json
@@ -50,7 +50,7 @@ class Interactions(People):
         action |= only(element, "type", "action_id", "text", "value", "style")
         state = state_of(surface, values)
         if option:
-            picked = {"selected_options": [option]} if element["type"] == "checkboxes" else {"selected_option": option}
+            picked = {"selected_option": option}
             action |= picked
             state["values"].get(block["block_id"], {}).get(element["action_id"], {}).update(picked)
         payload = self._interaction("block_actions", person) | {"actions": [action]}
@@ -64,7 +64,7 @@ class Interactions(People):
         return await self.delivery.send(without(payload, "message") if ephemeral else payload, surface)
 
     async def submit(self, user: str, values: Json | None = None) -> Receipt:
-        """Submit the open modal. `values` maps an input's label to text, an option's label, a list of them or None."""
+        """Submit the open modal. `values` maps an input's label to text, an option's label or None."""
         person, view = self.user(user), self._open_modal(user)
         state = state_of(view, values or {})
         check_filled(view, state)
@@ -75,10 +75,8 @@ class Interactions(People):
         return receipt
 
     async def close_modal(self, user: str) -> None:
-        person, view = self.user(user), self._open_modal(user)
-        self.modal_stacks[person.id].pop()
-        if view.get("notify_on_close"):
-            await self.delivery.send(self._interaction("view_closed", person) | {"view": view, "is_cleared": False})
+        self._open_modal(user)
+        self.modal_stacks[self.user(user).id].pop()
 
     async def command(self, user: str, line: str, channel: str = "#triage") -> Receipt:
         """Run a whole line, such as "/triage help". An answer in the acknowledgement becomes an ephemeral."""
@@ -138,7 +136,7 @@ class Interactions(People):
         source, channel = ticket.source, ticket.channel
         if not channel:
             raise SlackError("expired_url")
-        if not source or not (body.get("delete_original") or body.get("replace_original", True)):
+        if not source or not body.get("replace_original", True):
             if body.get("response_type") == "in_channel":
                 self.post_as_bot(channel, checked_content(body))
             else:
@@ -148,12 +146,8 @@ class Interactions(People):
         original = {**channel.messages, **{each["ts"]: each for each in ephemerals}}.get(source["ts"])
         if not original:
             raise SlackError("message_not_found")
-        if original in ephemerals and body.get("delete_original"):
-            ephemerals.remove(original)
-        elif original in ephemerals:
+        if original in ephemerals:
             original.update({"blocks": [], **checked_content(body)})
-        elif body.get("delete_original"):
-            self.echo(channel, self.remove(original))
         else:
             self.update_as_bot(original, without(checked_content(body), "thread_ts"))
 
@@ -162,10 +156,6 @@ class Interactions(People):
         match ack.get("response_action"):
             case "update":
                 show_view(view, checked_view(ack.get("view"), "modal"))
-            case "push":
-                self.push_modal(user_id, ack.get("view", {}))
-            case "clear":
-                stack.clear()
             case None if view in stack:
                 stack.remove(view)
 
@@ -209,9 +199,9 @@ class Interactions(People):
 
 
 def show_view(shown: Json, view: Json) -> Json:
-    """Fill `shown` in place with a checked view. It keeps its ID and gets a new hash."""
+    """Fill `shown` in place with a checked view. It keeps its ID."""
     view_id = shown.get("id") or new_id("V")
     shown.clear()
-    shown.update(view, id=view_id, hash=new_id("h"), team_id=TEAM_ID, app_id=APP_ID, bot_id=BOT_ID)
+    shown.update(view, id=view_id, team_id=TEAM_ID, app_id=APP_ID, bot_id=BOT_ID)
     shown["state"] = {"values": {}}
     return shown

@@ -63,17 +63,6 @@ def delete_message(slack: Interactions, args: Json) -> Json:
     return only(message, "channel", "ts")
 
 
-@method("chat.postEphemeral", "chat:write")
-def post_ephemeral(slack: Interactions, args: Json) -> Json:
-    channel, user = _writable(slack, args), slack.users.get(args.get("user", ""))
-    if not user or not (user.is_staff or user.id in channel.visitors):
-        raise SlackError("user_not_in_channel")
-    content = checked_content(args)
-    if "thread_ts" in content and not channel.thread(content["thread_ts"]):
-        return {"message_ts": slack.next_ts()}  # Accepted, but nobody sees it: the thread does not exist yet.
-    return {"message_ts": slack.whisper(user.id, channel, content)["ts"]}
-
-
 @method("chat.getPermalink")
 def get_permalink(slack: Interactions, args: Json) -> Json:
     channel = _channel(slack, args)
@@ -139,8 +128,8 @@ def user_info(slack: Interactions, args: Json) -> Json:
 
 @method("usergroups.list", "usergroups:read")
 def list_groups(slack: Interactions, args: Json) -> Json:
-    groups = [{**vars(group), "name": group.handle, "team_id": TEAM_ID} for group in slack.groups.values()]
-    return {"usergroups": groups if _flag(args, "include_users") else [without(group, "users") for group in groups]}
+    groups = [{"id": each.id, "handle": each.handle, "name": each.handle} for each in slack.groups.values()]
+    return {"usergroups": groups}
 
 
 @method("usergroups.users.list", "usergroups:read")
@@ -173,7 +162,7 @@ def push_view(slack: Interactions, args: Json) -> Json:
 def update_view(slack: Interactions, args: Json) -> Json:
     for view in (*slack.homes.values(), *(view for stack in slack.modal_stacks.values() for view in stack)):
         if view["id"] == args.get("view_id"):
-            return _replace_view(view, args, view["type"])
+            return {"view": show_view(view, checked_view(args.get("view"), view["type"]))}
     raise SlackError("not_found")
 
 
@@ -181,15 +170,8 @@ def update_view(slack: Interactions, args: Json) -> Json:
 def publish_view(slack: Interactions, args: Json) -> Json:
     if (user_id := args.get("user_id", "")) not in slack.users:
         raise SlackError("user_not_found")
-    answer = _replace_view(slack.homes.get(user_id, {}), args, "home")
-    slack.homes[user_id] = answer["view"]
-    return answer
-
-
-def _replace_view(shown: Json, args: Json, kind: str) -> Json:
-    if args.get("hash") and args["hash"] != shown.get("hash"):
-        raise SlackError("hash_conflict")
-    return {"view": show_view(shown, checked_view(args.get("view"), kind))}
+    view = checked_view(args.get("view"), "home")
+    return {"view": show_view(slack.homes.setdefault(user_id, {}), view)}
 
 
 def _need(slack: Interactions, scope: str) -> None:
@@ -272,8 +254,7 @@ def _bound(args: Json, name: str, default: str) -> Decimal:
 
 def _within(args: Json, messages: list[Json]) -> list[Json]:
     oldest, latest = _bound(args, "oldest", "0"), _bound(args, "latest", "Infinity")
-    edges = (oldest, latest) if _flag(args, "inclusive") else ()
-    return [each for each in messages if oldest < Decimal(each["ts"]) < latest or Decimal(each["ts"]) in edges]
+    return [each for each in messages if oldest < Decimal(each["ts"]) < latest]
 
 
 def _message_page(slack: Interactions, args: Json, messages: list[Json], *, newest_first: bool) -> Json:

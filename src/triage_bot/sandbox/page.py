@@ -10,7 +10,7 @@ from aiohttp.typedefs import Handler
 from triage_bot.sandbox import samples
 from triage_bot.sandbox.delivery import Receipt
 from triage_bot.sandbox.interactions import Interactions
-from triage_bot.sandbox.surfaces import controls_of, options_of
+from triage_bot.sandbox.surfaces import controls_of
 from triage_bot.sandbox.wire import BOT_ID, TEAM_ID, Json
 from triage_bot.sandbox.workspace import Channel
 
@@ -142,7 +142,9 @@ class Page:
         surface = self._surface(form)
         for block, element in controls_of(surface):
             if f"{block['block_id']}/{element['action_id']}" == form["control"]:
-                option = next((each for each in options_of(element) if each["value"] == form.get("option")), None)
+                option = next(
+                    (each for each in element.get("options", []) if each["value"] == form.get("option")), None
+                )
                 return await self.slack.operate(form["user"], surface, block, element, option, form.get("values", {}))
         raise LookupError("That control is gone.")
 

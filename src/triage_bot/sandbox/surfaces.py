@@ -10,16 +10,10 @@ T = TypeVar("T")
 STATE_FIELDS = {
     "plain_text_input": ("value", "initial_value"),
     "static_select": ("selected_option", "initial_option"),
-    "radio_buttons": ("selected_option", "initial_option"),
-    "checkboxes": ("selected_options", "initial_options"),
 }
 CONTROLS = {"button", "overflow", *STATE_FIELDS}
 WORDS = {"text", "title", "pretext", "initial_value"}
-UNSEEN = {"confirm", "metadata", "state", "root"}
-
-
-def options_of(element: Json) -> list[Json]:
-    return [option for group in element.get("option_groups", [element]) for option in group.get("options", [])]
+UNSEEN = {"metadata", "state", "root", "options"}  # a menu is closed
 
 
 def elements_of(block: Json) -> list[Json]:
@@ -38,8 +32,8 @@ def choices_of(surface: Json) -> list[tuple[str, tuple[Json, Json, Json | None]]
     for block, element in controls_of(surface):
         if element["type"] == "button":
             choices.append((element["text"]["text"], (block, element, None)))
-        elif block["type"] != "input" or block.get("dispatch_action"):
-            choices += [(option["text"]["text"], (block, element, option)) for option in options_of(element)]
+        elif block["type"] != "input":
+            choices += [(option["text"]["text"], (block, element, option)) for option in element["options"]]
     return choices
 
 
@@ -58,27 +52,21 @@ def _words(node: Any, controls: bool) -> Iterator[str]:
         for child in node:
             yield from _words(child, controls)
     elif isinstance(node, dict) and (controls or node.get("type") not in CONTROLS):
-        if node.get("type") == "rich_text_section":
-            yield "".join(_words(node["elements"], controls))
-            return
-        if node.get("type") == "user":
-            yield f"<@{node['user_id']}>"
-        closed_menu = {"options", "option_groups"} if node.get("type") in ("overflow", "static_select") else set()
         for key, child in node.items():
             if isinstance(child, str):
                 if child and (key in WORDS or (key == "value" and "title" in node)):
                     yield child
-            elif key not in UNSEEN | closed_menu:
+            elif key not in UNSEEN:
                 yield from _words(child, controls)
 
 
-def by_label(labelled: list[tuple[str, T]], wanted: str, nth: int = 0) -> T:
+def by_label(labelled: list[tuple[str, T]], wanted: str) -> T:
     """The thing with this label, or else with a label that contains it: "Billing" finds "✓ Billing"."""
     found = [thing for label, thing in labelled if label == wanted]
     found = found or [thing for label, thing in labelled if wanted.casefold() in label.casefold()]
-    if nth >= len(found):
+    if not found:
         raise LookupError(f"Nothing is labelled {wanted!r}. The labels are {[label for label, _ in labelled]}.")
-    return found[nth]
+    return found[0]
 
 
 def state_of(surface: Json, values: Json) -> Json:
@@ -88,21 +76,17 @@ def state_of(surface: Json, values: Json) -> Json:
     for block, element in controls_of(surface):
         if element["type"] in STATE_FIELDS:
             name, initial = STATE_FIELDS[element["type"]]
-            empty: list[Json] | None = [] if element["type"] == "checkboxes" else None
-            entry = {"type": element["type"], name: element.get(initial, empty)}
+            entry = {"type": element["type"], name: element.get(initial)}
             state.setdefault(block["block_id"], {})[element["action_id"]] = entry
             caption = block.get("label") or block.get("text") or element.get("placeholder") or {"text": ""}
             for label in (caption["text"], f"{block['block_id']}/{element['action_id']}"):
                 fields.append((label, (element, entry, name)))
     for label, value in values.items():
         element, entry, name = by_label(fields, label)
-        options = [(option["text"]["text"], option) for option in options_of(element)]
-        if element["type"] == "checkboxes":
-            entry[name] = [by_label(options, each) for each in value or []]
-        elif element["type"] == "plain_text_input" or not value:
+        if element["type"] == "plain_text_input" or not value:
             entry[name] = value or None
         else:
-            entry[name] = by_label(options, value)
+            entry[name] = by_label([(option["text"]["text"], option) for option in element["options"]], value)
     return {"values": state}
 
 

@@ -1,6 +1,7 @@
 """The state of the workspace: what tests arrange beforehand and read afterwards."""
 
 import asyncio
+import re
 import secrets
 import time
 from collections import defaultdict
@@ -180,7 +181,8 @@ class Workspace:
 
 def _id(prefix: str, name: str) -> str:
     """Readable, and the same on every run, so that a bot's database outlives the sandbox."""
-    return f"{prefix}0{''.join(filter(str.isalnum, name)).upper():_<7}".replace("_", "X")
+    letters = re.sub(r"[^A-Za-z0-9]", lambda found: f"{ord(found[0]):X}", re.sub(r"^#|[-_ ]", "", name))
+    return f"{prefix}0{letters.upper():X<7}"
 
 
 def _find(things: dict[str, T], name: str, name_of: Callable[[T], str]) -> T:

@@ -1,19 +1,9 @@
-// Block Kit. `click(control, option)` is called with "block_id/action_id" and the picked option's value.
-import { ask, el, menu, sync } from "./dom.js";
-import { rich, textOf } from "./text.js";
-
-function choices(type, element, control, pick) {
-  const initial = element.initial_options ?? [element.initial_option];
-  const choice = (option) => {
-    const checked = initial.some((each) => each?.value === option.value);
-    const input = el("input", { type, name: control, value: option.text.text, checked, onchange: () => pick(option) });
-    return el("label.choice", {}, input, el("span", {}, textOf(option.text), el("small", {}, textOf(option.description))));
-  };
-  return el("div", { role: type === "radio" ? "radiogroup" : "group", "data-control": control }, element.options.map(choice));
-}
+// The parts of Block Kit that the bot uses. `click(control, option)` is called with "block_id/action_id" and the picked option's value.
+import { el, menu, sync } from "./dom.js";
+import { textOf } from "./text.js";
 
 function select(element, control, pick) {
-  const options = element.options ?? element.option_groups.flatMap((group) => group.options);
+  const { options } = element;
   const prompt = textOf(element.placeholder) || "Select an item";
   const entry = (option) =>
     el("option", { value: option.text.text, selected: option.value === element.initial_option?.value }, textOf(option.text));
@@ -29,18 +19,11 @@ function textInput(element, control) {
 
 function renderElement(element, block, click) {
   const control = `${block.block_id}/${element.action_id}`;
-  const pick = async (option) => {
-    if (block.type === "input" && !block.dispatch_action) return;
-    const { title, text, confirm, deny, style } = element.confirm ?? {};
-    if (title && !(await ask(textOf(title), textOf(text), textOf(confirm), textOf(deny), style))) return;
-    click(control, option?.value, (option ?? element).url);
-  };
+  const pick = (option) => block.type === "input" || click(control, option?.value);
   const kinds = {
     button: () => el("button", { type: "button", class: element.style, onclick: () => pick() }, textOf(element.text)),
     overflow: () => menu("⋯", "More options", element.options.map((option) => [textOf(option.text), () => pick(option)])),
     static_select: () => select(element, control, pick),
-    radio_buttons: () => choices("radio", element, control, pick),
-    checkboxes: () => choices("checkbox", element, control, pick),
     plain_text_input: () => textInput(element, control),
     mrkdwn: () => el("span", {}, textOf(element)),
     plain_text: () => el("span", {}, textOf(element)),
@@ -48,26 +31,23 @@ function renderElement(element, block, click) {
   return kinds[element.type]?.() ?? unsupported(element);
 }
 
-const unsupported = (thing) => el("small", {}, `[${thing.alt_text ?? thing.type}]`);
+const unsupported = (thing) => el("small", {}, `[${thing.type}]`);
 
 function renderInput(block, input) {
   input.setAttribute("aria-label", textOf(block.label));
   const label = el("div", {}, el("b", {}, textOf(block.label)), block.optional && el("small", {}, " (optional)"));
   const problem = el("div.problem", { "data-block": block.block_id });
-  return el("div.input", {}, label, input, el("small", {}, textOf(block.hint)), problem);
+  return el("div.input", {}, label, input, problem);
 }
 
 function renderBlock(block, click) {
   const element = (each) => renderElement(each, block, click);
-  const fields = () => el("div.fields", {}, block.fields.map((field) => el("div", {}, textOf(field))));
   const kinds = {
-    section: () =>
-      el("div.section", {}, el("div", {}, textOf(block.text), block.fields && fields()), block.accessory && element(block.accessory)),
+    section: () => el("div.section", {}, el("div", {}, textOf(block.text)), block.accessory && element(block.accessory)),
     header: () => el("h3", {}, textOf(block.text)),
     divider: () => el("hr"),
     context: () => el("div.context", {}, block.elements.map(element)),
     actions: () => el("div.actions", {}, block.elements.map(element)),
-    rich_text: () => el("div", {}, block.elements.map(rich)),
     input: () => renderInput(block, element(block.element)),
   };
   return kinds[block.type]?.() ?? unsupported(block);
@@ -80,12 +60,7 @@ export function showBlocks(parent, surfaceId, blocks, click) {
   sync(parent, blocks, (block) => renderBlock(block, click), keyOf);
 }
 
-// What is entered under `parent`, by control: text, an option's label, or a list of labels.
+// What is entered under `parent`, by control: text, or an option's label.
 export function valuesIn(parent) {
-  const valueOf = (node) => {
-    if (node.tagName !== "DIV") return node.value;
-    const checked = [...node.querySelectorAll(":checked")].map((input) => input.value);
-    return node.role === "radiogroup" ? (checked[0] ?? null) : checked;
-  };
-  return Object.fromEntries([...parent.querySelectorAll("[data-control]")].map((node) => [node.dataset.control, valueOf(node)]));
+  return Object.fromEntries([...parent.querySelectorAll("[data-control]")].map((node) => [node.dataset.control, node.value]));
 }

@@ -40,9 +40,9 @@ export function menu(caption, name, entries) {
 }
 
 // Resolves to whether the person agreed.
-export function ask(title, body, yes, no, style = "primary") {
+export function ask(title, body, yes, no) {
   const cancel = el("button", { type: "button", onclick: () => dialog.close() }, no);
-  const buttons = el("footer", {}, cancel, el("button", { value: "yes", class: style }, yes));
+  const buttons = el("footer", {}, cancel, el("button", { value: "yes", class: "primary" }, yes));
   const form = el("form", { method: "dialog" }, el("h2", {}, title), el("div.scroll", {}, body), buttons);
   const dialog = el("dialog", { "aria-label": title }, form);
   document.body.append(dialog);

@@ -67,10 +67,7 @@ function follow(url) {
   return true;
 }
 
-const clickOn = (surface, form) => (control, option, url) => {
-  if (url) follow(url);
-  act("click", { surface, control, option, values: form ? valuesIn(form) : {} });
-};
+const clickOn = (surface, form) => (control, option) => act("click", { surface, control, option, values: form ? valuesIn(form) : {} });
 
 async function write(title, action, form, initial = "") {
   const input = Object.assign(el("textarea", { "aria-label": "Message", required: true, rows: 4 }), { value: initial });

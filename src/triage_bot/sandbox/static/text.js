@@ -1,4 +1,4 @@
-// Slack's text: mrkdwn, plain_text and rich_text.
+// Slack's text: mrkdwn and plain_text.
 import { el } from "./dom.js";
 
 // The names of users, channels and groups, by ID.
@@ -9,7 +9,6 @@ const EMOJI = {
   pencil2: "✏️", bell: "🔔", alarm_clock: "⏰", hourglass: "⌛", red_circle: "🔴", lock: "🔒", tada: "🎉", wave: "👋",
 };
 const STYLES = { "*": "b", _: "i", "~": "s" };
-const RICH_STYLES = { bold: "b", italic: "i", strike: "s", code: "code" };
 const INLINE = /<([^<>\n]+)>|`([^`\n]+)`|(?<![\p{L}\p{N}])([*_~])(?!\s)((?:<[^<>\n]+>|[^\n<])+?)\3(?![\p{L}\p{N}])/gu;
 
 export const unescape = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
@@ -25,10 +24,8 @@ function link(url, label) {
 }
 
 function date(seconds, format) {
-  const day = (part) => new Date(seconds * 1000).toLocaleDateString([], { dateStyle: part.includes("long") ? "full" : "medium" });
-  const minutes = Math.round((seconds - Date.now() / 1000) / 60);
-  const ago = () => new Intl.RelativeTimeFormat().format(...(minutes > -90 ? [minutes, "minute"] : [Math.round(minutes / 60), "hour"]));
-  return format.replace(/\{(\w+)\}/g, (_, part) => (part === "ago" ? ago() : part.startsWith("time") ? clock(seconds) : day(part)));
+  const day = new Date(seconds * 1000).toLocaleDateString([], { dateStyle: "medium" });
+  return format.replace(/\{(\w+)\}/g, (_, part) => (part === "time" ? clock(seconds) : day));
 }
 
 function token(body) {
@@ -61,24 +58,5 @@ export function mrkdwn(text) {
 export function textOf(object) {
   if (!object) return "";
   if (object.type === "mrkdwn") return mrkdwn(object.text);
-  return object.emoji === false ? unescape(object.text) : words(object.text);
-}
-
-export function rich(node) {
-  const children = (node.elements ?? []).map(rich);
-  const kinds = {
-    rich_text_section: () => el("div", {}, children),
-    rich_text_quote: () => el("blockquote", {}, children),
-    rich_text_preformatted: () => el("pre", {}, children),
-    rich_text_list: () => el(node.style === "ordered" ? "ol" : "ul", {}, children.map((child) => el("li", {}, child))),
-    link: () => link(node.url, node.text ?? node.url),
-    user: () => mention("@", node.user_id),
-    usergroup: () => mention("@", node.usergroup_id),
-    channel: () => mention("#", node.channel_id),
-    broadcast: () => mention("@", node.range),
-    emoji: () => emojify(`:${node.name}:`),
-    date: () => date(node.timestamp, node.format),
-  };
-  const styles = Object.keys(RICH_STYLES).filter((style) => node.style?.[style] === true);
-  return styles.reduce((inner, style) => el(RICH_STYLES[style], {}, inner), kinds[node.type]?.() ?? node.text);
+  return words(object.text);
 }
