@@ -1,8 +1,11 @@
 """A message becomes a card, and a click becomes a candidate row."""
 
 import json
+from copy import deepcopy
 
+from tests.data_kit import teams
 from tests.kit import BUG, REFUND, SWAHILI, THANKS, both_transports, cards
+from tests.review_kit import open_home
 from triage_bot.classifier.engine import Classifier
 from triage_bot.sandbox import labels_of, text_of
 
@@ -98,13 +101,23 @@ async def test_an_unsupported_language_shows_no_guess(slack, bot):
 
 
 async def test_many_teams_get_a_dropdown_and_an_unmeasured_guess(slack, start):
-    teams = {name: f"questions about {name}" for name in ("cards", "loans", "fraud", "savings", "tax", "pensions")}
-    bot = await start(load=Classifier, routes={}, questions={"desk": {"type": "choice", "criteria": teams}})
+    desks = {name: f"questions about {name}" for name in ("cards", "loans", "fraud", "savings", "tax", "pensions")}
+    bot = await start(load=Classifier, routes={}, questions={"desk": {"type": "choice", "criteria": desks}})
     _, card = await bot.card_for("How do I apply for a loan?")
     assert "Pick a team" in text_of(card) and "best guess, unmeasured: Loans" in text_of(card)
     assert [element["type"] for element in card["blocks"][-1]["elements"]] == ["static_select", "overflow"]
     await bot.click("agent_a", card, "Tax", shows="✓ Tax")
     assert bot.labels()[0]["labels"] == {"desk": "tax"}
+
+
+async def test_home_and_the_list_show_what_fits_of_a_hundred_teams_menus(slack, start):
+    bot = await start(routes={}, **teams(*(f"{'請求' * 10}{number}" for number in range(100))))
+    for _ in range(10):
+        await slack.integration("#support", attachments=[{"text": "😀" * 200}])
+    await bot.idle()
+    assert "too long" in text_of(await open_home(slack, "Waiting for a team: 10"))
+    await slack.command("lead", "/triage open", "#ext-acme")
+    await slack.until(lambda: "Waiting for a team: 10" in text_of(slack.modal("lead") or {}))
 
 
 async def test_without_a_choice_question_a_card_is_simply_taken(slack, start):
@@ -117,9 +130,10 @@ async def test_without_a_choice_question_a_card_is_simply_taken(slack, start):
 async def test_a_card_from_before_a_config_change_refuses_a_team_that_is_gone(slack, start):
     before = await start()
     _, card = await before.card_for(REFUND)
+    stale = deepcopy(card)
     await before.stop()
     after = await start(routes={}, questions={"department": {"type": "choice", "criteria": {"money": "", "rest": ""}}})
-    await slack.click("agent_a", card, "Billing")
+    await slack.click("agent_a", stale, "Billing")
     await slack.until(lambda: "no longer in the config" in str(slack.ephemerals("agent_a")))
     await after.open_form("agent_a", card, "Edit labels")
     await slack.submit("agent_a", {"Team": "Money"})

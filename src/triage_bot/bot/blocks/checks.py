@@ -10,7 +10,6 @@ from triage_bot.config.questions import words
 from triage_bot.config.settings import Config
 
 TITLE = "Blind check"
-PAGE = 2900  # characters of a text in one block
 TEAMS_A_BLOCK = 15
 BUTTONS_A_BLOCK = 25
 QUESTIONS_A_BLOCK = 2
@@ -33,19 +32,12 @@ def form(config: Config, check: Check | None, counted: bool = True) -> Json:
     late = [] if counted else [kit.context("The last one was checked by someone else or deleted, so it was skipped.")]
     if not check:
         return kit.modal(TITLE, [*late, kit.section("*All done.* More are drawn after midnight UTC.")])
-    pages = [check.text[start : start + PAGE] for start in range(0, len(check.text), PAGE)]
     # Slack carries an answer over to the next view wherever a block's ID stays the same.
     fields = [each | {"block_id": f"{each['block_id']}#{check.request}"} for each in forms.label_fields(config, {})]
-    blocks = [
-        *late,
-        *(kit.quote(page, limit=PAGE + 1, lines=PAGE) for page in pages),
-        *fields,
-        kit.section(
-            f"{check.left:,} to go. Leave empty what you cannot tell.",
-            kit.button("Can't tell any", Trust.CANT_TELL, str(check.request)),
-        ),
-    ]
-    return kit.modal(TITLE, blocks, Trust.FORM, "Next" if check.left > 1 else "Finish", str(check.request))
+    skip = kit.button("Can't tell any", Trust.CANT_TELL, str(check.request))
+    asking = [*fields, kit.section(f"{check.left:,} to go. Leave empty what you cannot tell.", skip)]
+    blocks = [*kit.fitted([*late, *kit.in_full(f"“{check.text}”")], beside=asking), *asking]
+    return kit.form(TITLE, blocks, Trust.FORM, "Next" if check.left > 1 else "Finish", str(check.request))
 
 
 def given_in(view: Json) -> dict[str, str]:

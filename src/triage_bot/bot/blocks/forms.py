@@ -30,7 +30,7 @@ def edit_labels(case: Case, who: str) -> Json:
         *label_fields(case.config, earlier.labels if earlier else {}),
         kit.field(REASON, "Reason", reason),
     ]
-    return kit.modal("Edit labels", blocks, Form.LABELS, "Save", str(case.request.id))
+    return kit.form("Edit labels", blocks, Form.LABELS, "Save", str(case.request.id))
 
 
 def pick_team(case: Case, form: Form) -> Json:
@@ -39,7 +39,7 @@ def pick_team(case: Case, form: Form) -> Json:
         Form.ROUTE_ONLY: ("Route without teaching", "For an exception that the model should not learn from."),
     }[form]
     team = _question(case.config, case.config.policy.route_by or "", None, optional=False)
-    return kit.modal(title, [*_quoted(case), team, kit.context(note)], form, "Send", str(case.request.id))
+    return kit.form(title, [*_quoted(case), team, kit.context(note)], form, "Send", str(case.request.id))
 
 
 def given_in(view: Json) -> dict[str, str]:

@@ -1,14 +1,18 @@
 """Block Kit's pieces, each within Slack's limits. Other people's words go in `quote`, `plain` or through `escape`."""
 
 import html
-import re
+import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import accumulate
 
 from triage_bot.bot.slack.api import Json
 
 TEXT_LIMIT = 3000
 LABEL_LIMIT = 75
 TITLE_LIMIT = 24
+VIEW_BLOCKS = 100
+VIEW_BYTES = 240_000  # of Slack's 250 kB; the rest is for the view's own fields
 
 
 def shorten(text: str, limit: int) -> str:
@@ -35,9 +39,15 @@ def section(text: str, accessory: Json | None = None) -> Json:
 
 def quote(text: str, limit: int = 700, lines: int = 8) -> Json:
     """Somebody's words as they wrote them, inert."""
-    kept = re.split(r"\s*\n\s*", text[: 2 * limit].strip())
+    kept = [line for line in map(str.strip, text.splitlines()) if line]
     shown = shorten("\n".join(kept[:lines]) + (" …" if kept[lines:] else ""), limit)
     return {"type": "section", "text": plain(f"“{shown}”")}
+
+
+def in_full(text: str) -> list[Json]:
+    """All of somebody's words, inert."""
+    parts = (text[start : start + TEXT_LIMIT] for start in range(0, len(text), TEXT_LIMIT))
+    return [{"type": "section", "text": plain(part)} for part in parts if part.strip()]
 
 
 def context(text: str) -> Json:
@@ -71,11 +81,25 @@ def field(block_id: str, label: str, element: Json, *, optional: bool = True) ->
     return {"type": "input", "block_id": block_id, "label": plain(label), "element": element, "optional": optional}
 
 
-def modal(title: str, blocks: list[Json], callback_id: str = "", submit: str = "", metadata: str = "") -> Json:
-    view = {"type": "modal", "title": plain(title, TITLE_LIMIT), "blocks": blocks}
-    if submit:
-        view |= {"submit": plain(submit, TITLE_LIMIT), "callback_id": callback_id, "private_metadata": metadata}
-    return view | {"close": plain("Cancel" if submit else "Close")}
+def fitted(blocks: list[Json], beside: Sequence[Json] = ()) -> list[Json]:
+    """The first blocks, as many as a view has room for. A character outside ASCII is sent as six or twelve bytes."""
+    room = VIEW_BYTES - len(json.dumps(beside))
+    fitting = sum(size <= room for size in accumulate(len(json.dumps(block)) for block in blocks))
+    kept = blocks[: min(fitting, VIEW_BLOCKS - 1 - len(beside))]
+    return blocks if kept == blocks else [*kept, context("The rest is too long for Slack to show here.")]
+
+
+def home(blocks: list[Json]) -> Json:
+    return {"type": "home", "blocks": fitted(blocks)}
+
+
+def modal(title: str, blocks: list[Json]) -> Json:
+    return {"type": "modal", "title": plain(title, TITLE_LIMIT), "blocks": fitted(blocks), "close": plain("Close")}
+
+
+def form(title: str, blocks: list[Json], callback_id: str, submit: str, metadata: str) -> Json:
+    view = {"type": "modal", "title": plain(title, TITLE_LIMIT), "blocks": blocks, "close": plain("Cancel")}
+    return view | {"submit": plain(submit, TITLE_LIMIT), "callback_id": callback_id, "private_metadata": metadata}
 
 
 def link(url: str, label: str) -> str:

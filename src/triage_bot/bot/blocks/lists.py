@@ -31,10 +31,8 @@ def _open_request(scene: Scene) -> Json:
     case, request = scene.case, scene.case.request
     if request.state == State.UNROUTED and case.config.teams:
         options = [kit.option(words(team), pack(request.id, team)) for team in case.config.teams]
-        team, control = (
-            wording.suggestion(case.config, case.answers),
-            kit.select("Team", f"{Action.TEAM}:list", options),
-        )
+        team = wording.suggestion(case.config, case.answers)
+        control = kit.select("Team", f"{Action.TEAM}:list", options)
     else:
         team = wording.team_name(request.team) if request.team else "New request"
         control = kit.button("Take", Action.TAKE, pack(request.id, request.team))

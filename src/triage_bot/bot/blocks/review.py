@@ -45,9 +45,8 @@ class Sheet:
         """A text may have been edited between two people's labels; then each version is shown."""
         blocks = [self._comparison(item, forms.REASON_LIMIT)]
         for text in dict.fromkeys(label.text for label in item.parties):
-            parts = (text[start : start + kit.TEXT_LIMIT] for start in range(0, len(text), kit.TEXT_LIMIT))
-            blocks += [{"type": "divider"}, *({"type": "section", "text": kit.plain(part)} for part in parts)]
-        return kit.modal("The whole text", blocks[:100])
+            blocks += [{"type": "divider"}, *kit.in_full(text)]
+        return kit.modal("The whole text", blocks)
 
     def form(self, item: Item, metadata: str) -> Json:
         """What people dispute starts empty."""
@@ -63,7 +62,7 @@ class Sheet:
             kit.context("What you leave empty stays unlabelled. Your answers overrule any that contradict them."),
             *forms.label_fields(self.config, agreed),
         ]
-        return kit.modal("Edit and approve", blocks, Review.FORM, "Approve", metadata)
+        return kit.form("Edit and approve", blocks, Review.FORM, "Approve", metadata)
 
     def _correction(self, item: Item) -> list[Json]:
         ticket, text = item.ticket(), item.parties[0].text

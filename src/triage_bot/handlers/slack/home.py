@@ -5,13 +5,14 @@ from collections.abc import Awaitable, Callable
 from slack_bolt.async_app import AsyncApp
 
 from triage_bot.bot import rendering
+from triage_bot.bot.blocks import kit
 from triage_bot.bot.desk import Desk
 from triage_bot.bot.review import leading, review_queue
 from triage_bot.bot.slack.api import Json
 from triage_bot.bot.trust import showing
 
 Section = Callable[[Desk, str], Awaitable[list[Json]]]
-"""The blocks that a user sees; none if the section is not for them. Home holds 100 blocks in all."""
+"""The blocks that a user sees; none if the section is not for them."""
 
 
 async def _open_requests(desk: Desk, user: str) -> list[Json]:
@@ -35,4 +36,4 @@ async def opened(desk: Desk, event: Json) -> None:
 async def publish(desk: Desk, user: str) -> None:
     async with desk.homes[user]:
         blocks = [block for section in SECTIONS for block in await section(desk, user)]
-        await desk.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})
+        await desk.api.call("views.publish", user_id=user, view=kit.home(blocks))
