@@ -17,11 +17,6 @@ from triage_bot.config.errors import TriageError
 from triage_bot.sandbox import text_of
 
 
-@pytest.fixture
-def team(tmp_path):
-    return Operator(tmp_path)
-
-
 async def test_a_backup_of_a_running_bot_restores_its_labels_and_models(bot, team, tmp_path):
     await bot.card_for(REFUND)
     taught = [row for row in bank_rows("english", "validation") if "department" in row.labels][:40]
@@ -63,9 +58,14 @@ def test_a_bad_archive_replaces_nothing(team, tmp_path):
     assert len(team.stored()) == 1 and not list(team.home.glob(".restore*"))
 
 
-def test_a_mistaken_home_is_not_backed_up(team, tmp_path):
+@pytest.mark.parametrize(
+    "command", ["backup b.zip", "erase --user U1", "labels export", "labels export --out l.csv", "train"]
+)
+def test_a_mistaken_home_is_named_and_not_made(team, monkeypatch, command):
+    monkeypatch.chdir(team.folder)
     with pytest.raises(TriageError, match="TRIAGE_BOT_HOME"):
-        team.run("backup", tmp_path / "backup.zip")
+        team.run(*command.split())
+    assert list(team.folder.iterdir()) == [team.config]
 
 
 async def test_text_expires_but_for_approved_rows_and_stays_gone(slack, bot, team):

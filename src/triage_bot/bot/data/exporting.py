@@ -54,10 +54,8 @@ def export(config: Config, home: Path, status: str | None, target: Path | IO[byt
             written += 1
             row = Row(row_id(revisions.of_label(db, label.id)[-1]), mask(label.text), label.labels)
             when = datetime.fromtimestamp(label.at, UTC).isoformat(timespec="seconds")
-            reason, prediction = (
-                label.reason and mask(label.reason),
-                _in_words(config, label) if flat else label.prediction,
-            )
+            reason = label.reason and mask(label.reason)
+            prediction = _in_words(config, label) if flat else label.prediction
             about = (label.status, label.kind, label.who, when, reason, prediction, label.model, label.rubric)
             yield {**row.record(config.questions), **dict(zip(headings, about, strict=True))}
 

@@ -27,7 +27,7 @@ def has_database(home: Path) -> bool:
 
 
 def require_data(home: Path) -> Path:
-    """With a mistaken home, a backup or an erasure would seem to work."""
+    """With a mistaken home, a backup, an export or an erasure would seem to work."""
     if not (has_database(home) or (home / "models").exists()):
         raise TriageError(f"There is no data in {home}. Set TRIAGE_BOT_HOME to the folder that the bot uses.")
     return home

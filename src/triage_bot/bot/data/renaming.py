@@ -103,10 +103,8 @@ def _rename_stored(db: Database, config: Config, old: Name, new: Name) -> int:
     renames, word, changed = Renames([(str(old), str(new))]), old.option or old.question, 0
     for label in sweeps.labels_naming(db, word):
         kept = {name: option for name, option in label.labels.items() if name == new.question != old.question}
-        given, prediction = (
-            renames.labels(label.labels) | kept,
-            label.prediction and _renamed(label.prediction, old, new),
-        )
+        given = renames.labels(label.labels) | kept
+        prediction = label.prediction and _renamed(label.prediction, old, new)
         if (given, prediction) == (label.labels, label.prediction):
             continue
         agreed = label.request and labelling.kind_of(given, cases.answers_of(prediction, config)) == "confirmation"
@@ -125,10 +123,8 @@ def _rename_stored(db: Database, config: Config, old: Name, new: Name) -> int:
 
 
 def _renamed(prediction: Prediction, old: Name, new: Name) -> Prediction:
-    answer, rest = (
-        prediction.get(old.question),
-        {name: each for name, each in prediction.items() if name != old.question},
-    )
+    answer = prediction.get(old.question)
+    rest = {name: each for name, each in prediction.items() if name != old.question}
     if not answer or (old.option and old.option not in answer.get("probabilities", {})):
         return prediction
     if not old.option:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from triage_bot.bot.data.home import has_database
 from triage_bot.bot.store import Database, approvals, open_database, transaction
 from triage_bot.classifier.learning import candidate
 from triage_bot.classifier.learning.registry import ModelInfo, text_key
@@ -15,6 +16,11 @@ from triage_bot.config.settings import Config
 
 def train(config: Config, home: Path, given: Sequence[Row], full: bool) -> ModelInfo:
     """`given` rows count as approved, and are not stored."""
+    if not given and not has_database(home):
+        raise TriageError(
+            f"There is nothing to learn from in {home}. Set TRIAGE_BOT_HOME to the folder that the bot uses, "
+            "or give labelled rows with --file."
+        )
     with open_database(home) as db:
         try:
             lock = FileLock(home / "train.lock").acquire(timeout=0)

@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 from datetime import date
 
+from triage_bot.bot.data.home import has_database
 from triage_bot.bot.store import checks, open_database
-from triage_bot.bot.store.connection import FILE_NAME
 from triage_bot.bot.trust import stats
 from triage_bot.bot.trust.certifying import is_unseen
 from triage_bot.classifier.cleaning import UnreadableTextError, clean
@@ -17,7 +17,7 @@ MAX_ROWS = 5_000
 
 def blind_rows_and_trends(classifier: Classifier) -> tuple[list[Row], dict[str, list[tuple[date, float]]]]:
     """The newest blind rows that can measure this classifier. It makes no database where there is none."""
-    if not (classifier.home / FILE_NAME).exists():
+    if not has_database(classifier.home):
         return [], {}
     with open_database(classifier.home) as db:
         stored, trends = checks.newest_rows(db, MAX_ROWS), stats.trends(db, classifier.config, time.time())

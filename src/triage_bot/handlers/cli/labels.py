@@ -26,11 +26,11 @@ def export(
 ) -> None:
     """Write labelled rows, with e-mail addresses, phone and card numbers masked."""
     from triage_bot.bot.blocks.kit import count
-    from triage_bot.bot.data import exporting
+    from triage_bot.bot.data import exporting, home
 
     config, environment = settings()
     wanted = None if status == "all" else status
-    written = exporting.export(config, environment.triage_bot_home, wanted, out or sys.stdout.buffer)
+    written = exporting.export(config, home.require_data(environment.triage_bot_home), wanted, out or sys.stdout.buffer)
     if out:
         print(f"Wrote {count(written, 'row')} to {out}.")
 
