@@ -15,6 +15,7 @@ from triage_bot.bot.slack.api import Json
 from triage_bot.bot.store import approvals, review
 from triage_bot.bot.store.review import Pile
 from triage_bot.classifier.learning.registry import SHIPPED, Registry
+from triage_bot.config.errors import TriageError
 
 
 async def review_section(desk: Desk, user: str) -> list[Json]:
@@ -41,6 +42,19 @@ async def models_section(desk: Desk, user: str) -> list[Json]:
     shelf = await asyncio.to_thread(_shelf, desk.home)
     unlearned = await desk.store.read(approvals.unlearned, shelf.version)
     return models.section(shelf, unlearned, training, desk.trainer.failure)
+
+
+async def switch_model(desk: Desk, shown: str, *, back: bool) -> None:
+    """`shown` is the model beside the button, so that a second click does not go back twice."""
+    registry = Registry(desk.home)
+    async with desk.trainer.switching:
+        active = await asyncio.to_thread(registry.active)
+        if back and shown == active:
+            await asyncio.to_thread(registry.rollback)
+        elif not back and shown != active:
+            await asyncio.to_thread(registry.use, shown)
+        else:
+            raise TriageError(f"The active model has already been changed to {active}, so nothing was done.")
 
 
 def _shelf(home: Path) -> Shelf:

@@ -22,6 +22,8 @@ def switches(db: Database) -> dict[str, str]:
 
 
 def switch_on(db: Database, config: Config, frozen: str, team: str, name: str) -> None:
+    if not frozen:
+        raise TriageError("The model has not loaded, so nothing can be auto-routed. Try again once it has.")
     if (config.policy.route_by, team) not in trials.certified(db, frozen):
         raise TriageError(f"{words(team)} is not ready under the current model, so it cannot be auto-routed yet.")
     if team not in config.routes:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from slack_bolt.async_app import AsyncAck
 
@@ -13,8 +12,6 @@ from triage_bot.bot.desk import Desk
 from triage_bot.bot.slack.api import Json, SlackError
 from triage_bot.bot.slack.gate import ClosedError, Post
 from triage_bot.config.errors import TriageError
-
-T = TypeVar("T")
 
 TITLE = "Triage"
 
@@ -75,15 +72,14 @@ def in_view(body: Json, kind: str) -> bool:
     return body.get("type") == "block_actions" and body.get("view", {}).get("type") == kind
 
 
-async def submit(ack: AsyncAck, view: Json, save: Awaitable[T]) -> T | None:
+async def submit(ack: AsyncAck, view: Json, save: Awaitable[object]) -> None:
     """Close a form only once it is saved. Otherwise it stays open, with the reason, and nothing typed is lost."""
     try:
-        saved = await save
+        await save
     except TriageError as error:
         await refuse(ack, view, error)
-        return None
-    await ack()
-    return saved
+    else:
+        await ack()
 
 
 async def refuse(ack: AsyncAck, view: Json, error: TriageError) -> None:

@@ -54,12 +54,10 @@ async def switch(ack: AsyncAck, desk: Desk, body: Json, action: Json) -> None:
     await require_lead(desk, user)
     name = await desk.directory.name(user)
     try:
-        if not on:
-            await desk.store.write(automating.switch_off, team, name)
-        elif frozen := desk.answering.frozen:
-            await desk.store.write(automating.switch_on, desk.config, frozen, team, name)
+        if on:
+            await desk.store.write(automating.switch_on, desk.config, desk.answering.frozen, team, name)
         else:
-            raise TriageError("The model has not loaded, so nothing can be auto-routed. Try again once it has.")
+            await desk.store.write(automating.switch_off, team, name)
     finally:
         await home.publish(desk, user)
     if not in_view(body, "home"):
