@@ -1,9 +1,6 @@
-"""Turn a network into an 8-bit ONNX file. It runs as a process of its own, so that a server never holds torch's memory.
+"""Turn a network into an 8-bit ONNX file. It is a process of its own, so that a server never holds torch's memory."""
 
-Weights and activations are quantised in blocks within one token. Unlike one scale for a whole tensor, that survives the
-few huge activations that encoders have.
-"""
-
+import json
 import logging
 import shutil
 import sys
@@ -11,17 +8,13 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import onnx
 import torch
-from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from torch import Tensor, nn
 from transformers.models.mpnet.modeling_mpnet import MPNetAttention, MPNetSelfAttention
 
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.networks import Embedder, Entailer, Tuned
-
-BLOCK = 256
-INT8_ARITHMETIC = 4  # MatMulNBits' accuracy level
+from triage_bot.classifier.encoders.quantising import SmoothedLinear, absent, in_blocks, smooth
 
 
 class HalfEmbedding(nn.Module):
@@ -44,8 +37,7 @@ class _MultiHeadAttention(torch.autograd.Function):
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, bias: Any, heads: int) -> Any:
-        absent = graph.op("prim::Constant").setType(torch._C.OptionalType.ofTensor())
-        inputs = query, key, value, absent, absent, bias
+        inputs = query, key, value, absent(graph), absent(graph), bias
         return graph.op("com.microsoft::MultiHeadAttention", *inputs, num_heads_i=heads).setType(value.type())
 
 
@@ -62,35 +54,40 @@ class FusedAttention(nn.Module):
         return (parts.o(_MultiHeadAttention.apply(*projected, bias, parts.num_attention_heads)),)
 
 
-def compile_network(network: nn.Module, path: Path) -> None:
+def compile_network(network: nn.Module, samples: list[list[int]], path: Path) -> None:
+    encoder = next(network.eval().children())
+    if isinstance(network, Tuned):
+        smooth(encoder, samples)
     for block in [module for module in network.modules() if isinstance(module, MPNetAttention)]:
         block.attn = FusedAttention(block.attn)
-    encoder = next(network.children())
     encoder.set_input_embeddings(HalfEmbedding(encoder.get_input_embeddings()))
-    # Each text runs alone, so the graph needs no padding mask.
+    export(network, torch.full((1, 9), 5), path)  # each text runs alone, so the graph needs no padding mask
+    if not isinstance(network, Tuned):
+        in_blocks(path)
+
+
+def compile_probe(path: Path) -> None:
+    """A layer that averages its inputs. Given ones, every product in it is as large as 8 bits allow."""
+    width = 64
+    average = SmoothedLinear(torch.ones(width, width) / width, torch.zeros(width), torch.ones(width))
+    export(average, torch.ones(1, 9, width), path)
+
+
+def export(network: nn.Module, example: Tensor, path: Path) -> None:
+    axes = {"input": {1: "tokens"}}
     torch.onnx.export(
-        network.eval(),
-        (torch.full((1, 9), 5),),
-        path,
-        input_names=["ids"],
-        output_names=["features"],
-        dynamic_axes={"ids": {1: "tokens"}},
-        opset_version=20,
-        dynamo=False,
+        network, (example,), path, input_names=list(axes), dynamic_axes=axes, opset_version=20, dynamo=False
     )
-    quantiser = MatMulNBitsQuantizer(
-        onnx.load(path), bits=8, block_size=BLOCK, is_symmetric=True, accuracy_level=INT8_ARITHMETIC
-    )
-    quantiser.process()
-    quantiser.model.save_model_to_file(str(path), use_external_data_format=False)
 
 
 def main(kind: str, backbone: Path, out: Path, adapter: Path | None = None) -> None:
+    """Standard input holds sample texts, as JSON lists of token IDs."""
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     untuned = {"similarity": Embedder, "entailment": Entailer}
     network = Tuned.load(backbone, Adapter(adapter)) if adapter else untuned[kind](backbone)
-    compile_network(network, out / "model.onnx")
+    compile_network(network, json.load(sys.stdin), out / "model.onnx")
+    compile_probe(out / "probe.onnx")
     shutil.copyfile(backbone / "tokenizer.json", out / "tokenizer.json")
 
 

@@ -1,5 +1,6 @@
 """A compiled network on ONNX Runtime: built on first use, loaded on first need."""
 
+import json
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from triage_bot.classifier.bank import bank_path, bank_rows
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.backbones import BACKBONES
 from triage_bot.classifier.files import build_once, cache_path, file_hash, fingerprint
@@ -21,8 +23,9 @@ from triage_bot.config.settings import Model
 WINDOW = 320  # tokens
 OVERLAP = 48
 MOST_THREADS = 8
+SAMPLES = 48  # bank rows that show the compiler how high a network's activations run
 
-_RECIPE = [file_hash(Path(__file__).with_name(name)) for name in ("networks.py", "compiler.py")]
+_RECIPE = [file_hash(Path(__file__).with_name(name)) for name in ("networks.py", "quantising.py", "compiler.py")]
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
@@ -38,12 +41,29 @@ def thread_count(settings: Model) -> int:
     return settings.threads or min(joblib.cpu_count(), MOST_THREADS)
 
 
+def open_session(path: Path, threads: int, careful: bool) -> onnxruntime.InferenceSession:
+    """`careful` picks slower 8-bit kernels that cannot overflow."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.x64quantprecision", str(int(careful)))
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+
+def overflows(probe: Path) -> bool:
+    """Whether the fast kernels get sums wrong on this CPU, as they do without VNNI. A cache may outlive a CPU."""
+    session = open_session(probe, threads=1, careful=False)
+    ones = np.ones((1, 16, session.get_inputs()[0].shape[-1]), np.float32)
+    return not np.allclose(session.run(None, {"input": ones})[0], 1)
+
+
 class Runtime:
     def __init__(self, kind: str, backbone: str, settings: Model, adapter: Adapter | None = None) -> None:
         self._kind, self._backbone, self._settings, self._adapter = kind, BACKBONES[backbone], settings, adapter
-        self.hash = fingerprint(
-            kind, self._backbone.weights, adapter and adapter.hash, _RECIPE, onnxruntime.__version__, WINDOW, OVERLAP
-        )
+        self._lane = "multilingual" if backbone == "multilingual" else "english"
+        recipe = _RECIPE, file_hash(bank_path(self._lane, "validation")), SAMPLES, WINDOW, OVERLAP
+        self.hash = fingerprint(kind, self._backbone.weights, adapter and adapter.hash, recipe, onnxruntime.__version__)
         self.folder = cache_path(f"{kind}-{backbone}-{self.hash}")
         self._lock = threading.Lock()
         self._loaded: tuple[Tokenizer, onnxruntime.InferenceSession] | None = None
@@ -69,21 +89,18 @@ class Runtime:
     def run(self, groups: Sequence[list[list[int]]]) -> list[np.ndarray]:
         """For each group of windows, the network's output for each window.
 
-        Each runs alone. In a batch the kernels round a row differently by its position, and 8 bits magnify that.
+        Each runs alone: a batch would share one 8-bit scale, so a text's answer would depend on its neighbours.
         """
         _, session = self._load()
-        return [np.stack([session.run(None, {"ids": [ids]})[0][0] for ids in group]) for group in groups]
+        return [np.stack([session.run(None, {"input": [ids]})[0][0] for ids in group]) for group in groups]
 
     def _load(self) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
         with self._lock:
             if self._loaded is None:
                 folder = self.build()
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads = thread_count(self._settings)
-                options.add_session_config_entry("session.force_spinning_stop", "1")
-                options.log_severity_level = 3
                 try:
-                    session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+                    careful = overflows(folder / "probe.onnx")
+                    session = open_session(folder / "model.onnx", thread_count(self._settings), careful)
                     self._loaded = load_tokenizer(folder), session
                 except Exception as error:
                     raise TriageError(
@@ -95,9 +112,11 @@ class Runtime:
         say(f"First use: fetching {self._backbone.repository}...")
         source = self._backbone.fetch(self._settings.folders)
         say("First use: compiling it for this machine (about half a minute)...")
+        tokenizer, rows = load_tokenizer(source), bank_rows(self._lane, "validation")
+        samples = [tokenizer.encode(row.text).ids[:WINDOW] for row in rows[:: len(rows) // SAMPLES]]
         arguments = [self._kind, source, out, *([self._adapter.path] if self._adapter else [])]
         command = [sys.executable, "-P", "-m", "triage_bot.classifier.encoders.compiler", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(command, input=json.dumps(samples), capture_output=True, text=True)
         if done.returncode:
             cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
             raise TriageError(
