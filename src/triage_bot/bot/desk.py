@@ -8,6 +8,7 @@ from pathlib import Path
 from triage_bot.bot.answering import Answering
 from triage_bot.bot.metrics import Metrics
 from triage_bot.bot.review.trainer import Trainer
+from triage_bot.bot.rush import Rush
 from triage_bot.bot.slack.api import SlackApi
 from triage_bot.bot.slack.directory import Directory
 from triage_bot.bot.slack.gate import Gate
@@ -25,6 +26,7 @@ class Desk:
     gate: Gate
     answering: Answering
     metrics: Metrics = field(default_factory=Metrics)
+    rush: Rush = field(default_factory=Rush)
     trainer: Trainer = field(default_factory=Trainer)
     homes: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
     """By user: held while their App Home is built and sent, so that an older view cannot land last."""

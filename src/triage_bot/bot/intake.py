@@ -32,6 +32,7 @@ async def accept(desk: Desk, envelope: Json) -> None:
     if event["type"] in CHANNEL_EVENTS:
         await _follow_channel(desk, event)
     elif note := _note(desk.api, event):
+        desk.rush.count()
         note["shared"] = bool(envelope.get("is_ext_shared_channel"))
         await desk.store.write(enqueue, desk.directory.renamed.get(event["channel"], event["channel"]), note)
         desk.metrics.events.inc()
@@ -95,7 +96,11 @@ async def _follow_channel(desk: Desk, event: Json) -> None:
 
 
 async def run(desk: Desk) -> None:
-    await work_through(desk.store, partial(desk.store.read, inbox.busy_channels), partial(_step, desk))
+    async def find() -> list[str]:
+        await desk.rush.over()
+        return await desk.store.read(inbox.busy_channels)
+
+    await work_through(desk.store, find, partial(_step, desk))
 
 
 async def _step(desk: Desk, channel: str) -> None:

@@ -34,10 +34,12 @@ def serve(
 ) -> None:
     """Run the bot: in Socket Mode if SLACK_APP_TOKEN is set, else over HTTP."""
     import asyncio
+    import gc
 
     from triage_bot.handlers import app, logs
 
     logs.configure()
+    gc.freeze()  # scanning the imported modules for garbage would stall acknowledgements
     asyncio.run(app.until_stopped(app.serve(*settings(), host, port)))
 
 
