@@ -49,7 +49,7 @@ def main() -> None:
     note = "Options have names and no descriptions. The most probable one counts, whether or not it is decided."
     common.table(note, "training rows", "accuracy", "target", "seconds in `train`")
     with common.scratch_home() as home:
-        common.line("None", accuracy(Classifier(config, home), test), "at least 0.65", "")
+        common.line("None", accuracy(Classifier(config, home, bulk=True), test), "at least 0.65", "")
     scores = []
     for seed in range(given.draws):
         with common.scratch_home() as home:
@@ -57,7 +57,7 @@ def main() -> None:
             start = time.perf_counter()
             version = train(config, home, shots).version
             seconds = round(time.perf_counter() - start)
-            scores.append(accuracy(Classifier(config, home, version), test))
+            scores.append(accuracy(Classifier(config, home, version, bulk=True), test))
         common.line(f"{SHOTS} an option, draw {seed + 1}", scores[-1], "", seconds)
     mean = f"{statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})"
     common.line(f"{SHOTS} an option, mean of {len(scores)}", mean, "at least 0.87", "")

@@ -44,7 +44,7 @@ def cross_validate(rows: list[Row], source: str) -> None:
     note = f"Each row is answered by the model that did not learn from it. The holdout is the mean of those {FOLDS}."
     common.table(note, "rows", "model", *common.F1_HEADINGS)
     with common.scratch_home() as home:
-        shipped = Classifier(CONFIG, home)
+        shipped = Classifier(CONFIG, home, bulk=True)
         before, bank_before = f1s(rows, classified(shipped, rows)), on_holdout(shipped)
     common.line(source, "shipped", *before)
     common.line("The bank's English holdout", "shipped", *bank_before)

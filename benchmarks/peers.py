@@ -33,7 +33,7 @@ class Float32(Runtime):
     """The same windows, read by the network from which the fast runtime is compiled."""
 
     def __init__(self, adapter: Adapter) -> None:
-        super().__init__("tuned", adapter.backbone, CONFIG.model, adapter)
+        super().__init__("tuned", adapter.backbone, adapter, CONFIG.model, bulk=False)
         self.adapter = adapter
         self.hash += "-float32"
 
@@ -50,12 +50,12 @@ class Float32(Runtime):
 
 
 def triage_bot(rows: list[Row], home: Path) -> Distributions:
-    return classified(Classifier(CONFIG, home), rows)
+    return classified(Classifier(CONFIG, home, bulk=True), rows)
 
 
 def float32(rows: list[Row], home: Path) -> Distributions:
     """It asks the model and not the classifier, which might cache thresholds measured on the stand-in."""
-    model = Classifier(CONFIG, home).model
+    model = Classifier(CONFIG, home, bulk=True).model
     for readers in model.readers.values():
         readers.tuned = Float32(readers.adapter)
     texts = {index: clean(row.text) for index, row in enumerate(rows)}
@@ -68,7 +68,7 @@ def float32(rows: list[Row], home: Path) -> Distributions:
 
 def untrained(rows: list[Row], home: Path) -> Distributions:
     config = parse_config({"questions": {f"new_{name}": question for name, question in QUESTIONS.items()}})
-    found = classified(Classifier(config, home), rows)
+    found = classified(Classifier(config, home, bulk=True), rows)
     return {name: found[f"new_{name}"] for name in QUESTIONS}
 
 

@@ -93,7 +93,7 @@ def main() -> None:
     yeses = ", ".join(f"{name} {sum(row.labels.get(name) == 'true' for row in rows)}" for name in nouls)
     common.table(f"No training. Rows labelled true: {yeses}.", "reader", *common.F1_HEADINGS, "seconds")
     with common.scratch_home() as home:
-        readers = Classifier(CONFIG, home).model.readers["english"]
+        readers = Classifier(CONFIG, home, bulk=True).model.readers["english"]
         for title, read in READERS.items():
             start = time.perf_counter()
             found = {name: by_option(QUESTIONS[name].options, softmax(x)) for name, x in read(readers, texts).items()}

@@ -48,9 +48,12 @@ def test_a_request_in_the_last_line_of_a_long_email_counts(engine):
     assert engine.classify(f"{letter}\nPlease refund our last invoice.").answers["refund_requested"].noul > 0.5
 
 
-def test_an_answer_does_not_depend_on_its_neighbours(engine):
+@pytest.mark.parametrize(("bulk", "threads"), [(False, None), (True, None), (True, 3)])
+def test_an_answer_does_not_depend_on_its_neighbours_or_on_threads(engine, tmp_path, bulk, threads):
     texts = [row.text for row in random.Random(0).sample(bank_rows("english", "validation"), 60)]
-    assert engine.classify_many(texts) == [engine.classify(text) for text in texts]
+    texts.insert(9, " ".join(NEWS * 15))
+    together = Classifier(parse_config({"model": {"threads": threads}}), tmp_path, bulk=bulk)
+    assert together.classify_many(texts) == [engine.classify(text) for text in texts]
 
 
 def test_a_bad_text_is_an_error_in_its_own_place(engine):

@@ -27,10 +27,11 @@ UNMEASURED_GATE = 0.9  # where blind checks test an option that has no threshold
 class Classifier:
     """Safe to call from several threads. Making one is quick; encoders load on first need, or in `warm`."""
 
-    def __init__(self, config: Config, home: Path, version: str | None = None) -> None:
-        self.config, self.home, self.registry = config, home, Registry(home)
+    def __init__(self, config: Config, home: Path, version: str | None = None, bulk: bool = False) -> None:
+        """`bulk` favours many texts over the wait for one. The answers are the same."""
+        self.config, self.home, self.registry, self._bulk = config, home, Registry(home), bulk
         self._stamp = self.registry.stamp()
-        self.model = Model(config, self.registry, version or self.registry.active())
+        self.model = Model(config, self.registry, version or self.registry.active(), bulk)
         self.hash, self.version = self.model.hash, self.model.version
         self._thresholds: dict[Lane, Thresholds] = {}
         self._certified: dict[str, list[str]] = self.registry.measurement(f"certified-{self.frozen}")
@@ -84,7 +85,7 @@ class Classifier:
         """This classifier or, once anyone has changed the active model or its thresholds, a warm new one."""
         if self.registry.stamp() == self._stamp:
             return self
-        fresh = Classifier(self.config, self.home)
+        fresh = Classifier(self.config, self.home, bulk=self._bulk)
         for lane, readers in fresh.model.readers.items():
             if readers.tuned.hash == self.model.readers[lane].tuned.hash:
                 fresh.model.readers[lane] = self.model.readers[lane]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -24,7 +25,9 @@ _RECIPE = [
 
 
 class Model:
-    def __init__(self, config: Config, registry: Registry, version: str, adapter: Path | None = None) -> None:
+    def __init__(
+        self, config: Config, registry: Registry, version: str, bulk: bool, adapter: Path | None = None
+    ) -> None:
         """`adapter` replaces the English encoder, for one that is not in the registry yet."""
         self.version = version
         self.info = None if version == SHIPPED else registry.info(version)
@@ -34,8 +37,13 @@ class Model:
 
         paths = {lane: shipped_adapter(lane) for lane in LANES}
         paths["english"] = self.own_adapter or paths["english"]
-        entailment = Runtime("entailment", "entailment", config.model)
-        self.readers = {lane: Readers(lane, Adapter(paths[lane]), entailment, config.model) for lane in LANES}
+        runtime = partial(Runtime, settings=config.model, bulk=bulk)
+        entailment = runtime("entailment", "entailment", None)
+        self.readers: dict[Lane, Readers] = {}
+        for lane in LANES:
+            tuning = Adapter(paths[lane])
+            tuned, similarity = runtime("tuned", tuning.backbone, tuning), runtime("similarity", lane, None)
+            self.readers[lane] = Readers(lane, tuning, tuned, similarity, entailment)
 
         heads = self.readers["english"].adapter.heads
         later = self.renames.since(self.info.renames_seen if self.info else 0)

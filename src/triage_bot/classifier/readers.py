@@ -17,7 +17,6 @@ from triage_bot.classifier.files import build_once, cache_path, fingerprint
 from triage_bot.classifier.maths import softmax, unit
 from triage_bot.classifier.progress import track
 from triage_bot.classifier.prompts import Prompt, statement, topic, wordings
-from triage_bot.config.settings import Model
 
 SIMILARITY_SCALE = 25.0
 SOFT_SIMILARITY_SCALE = 10.0  # for levels, which are no topics, and where a team's rows should have the say
@@ -51,11 +50,9 @@ class Reading:
 class Readers:
     """The encoders of one lane. None is built or loaded until a question needs it."""
 
-    def __init__(self, lane: str, adapter: Adapter, entailment: Runtime, settings: Model) -> None:
+    def __init__(self, lane: str, adapter: Adapter, tuned: Runtime, similarity: Runtime, entailment: Runtime) -> None:
         self.lane, self.adapter = lane, adapter
-        self.tuned = Runtime("tuned", adapter.backbone, settings, adapter)
-        self.similarity = Runtime("similarity", lane, settings)
-        self.entailment = entailment
+        self.tuned, self.similarity, self.entailment = tuned, similarity, entailment
         self._embed_phrase = lru_cache(4096)(lambda phrase: self.embed([phrase])[0])
         self._usual_odds = lru_cache(4096)(lambda claim: self.entailed(usual_texts(), claim)[:, 0].mean())
 

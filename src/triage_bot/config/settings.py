@@ -100,6 +100,9 @@ class Config(Strict):
         channels = [self.slack.feed, *(route.channel for route in self.routes.values())]
         return list(dict.fromkeys(filter(None, channels)))
 
+    def has(self, question: str, option: str) -> bool:
+        return question in self.questions and option in self.questions[question].options
+
     def title(self, question: str) -> str:
         """What people call a question."""
         return self.questions[question].label or words(question)
@@ -115,7 +118,7 @@ class Config(Strict):
             if team and team not in self.teams:
                 raise ValueError(f"{key}: {team!r} is not a team ({', '.join(self.teams)}); rename or remove it")
         for name, rule in self.alerts.when.items():
-            if name not in self.questions or rule.option not in self.questions[name].options:
+            if not self.has(name, rule.option):
                 raise ValueError(
                     f"alerts.when.{name}: no such question with an option {rule.option!r}; fix or remove it"
                 )
@@ -166,7 +169,7 @@ def load_config(path: Path | None) -> Config:
 
 
 class Environment(BaseSettings):
-    model_config = SettingsConfigDict(env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True)
 
     slack_bot_token: SecretStr | None = None
     slack_signing_secret: SecretStr | None = None

@@ -1,10 +1,14 @@
 """A compiled network on ONNX Runtime: built on first use, loaded on first need."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from itertools import chain, islice
 from pathlib import Path
 
 import joblib
@@ -59,8 +63,10 @@ def overflows(probe: Path) -> bool:
 
 
 class Runtime:
-    def __init__(self, kind: str, backbone: str, settings: Model, adapter: Adapter | None = None) -> None:
-        self._kind, self._backbone, self._settings, self._adapter = kind, BACKBONES[backbone], settings, adapter
+    def __init__(self, kind: str, backbone: str, adapter: Adapter | None, settings: Model, bulk: bool) -> None:
+        """`bulk` gives each thread its own text, which reads more in a second. Otherwise all threads share one."""
+        self._kind, self._backbone, self._adapter = kind, BACKBONES[backbone], adapter
+        self._settings, self._bulk = settings, bulk
         self._lane = "multilingual" if backbone == "multilingual" else "english"
         recipe = _RECIPE, file_hash(bank_path(self._lane, "validation")), SAMPLES, WINDOW, OVERLAP
         self.hash = fingerprint(kind, self._backbone.weights, adapter and adapter.hash, recipe, onnxruntime.__version__)
@@ -92,15 +98,17 @@ class Runtime:
         Each runs alone: a batch would share one 8-bit scale, so a text's answer would depend on its neighbours.
         """
         _, session = self._load()
-        return [np.stack([session.run(None, {"input": [ids]})[0][0] for ids in group]) for group in groups]
+        with ThreadPoolExecutor(thread_count(self._settings)) if self._bulk else nullcontext() as pool:
+            outputs = (pool.map if pool else map)(lambda ids: session.run(None, {"input": [ids]})[0][0], chain(*groups))
+            return [np.stack(list(islice(outputs, len(group)))) for group in groups]
 
     def _load(self) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
         with self._lock:
             if self._loaded is None:
                 folder = self.build()
                 try:
-                    careful = overflows(folder / "probe.onnx")
-                    session = open_session(folder / "model.onnx", thread_count(self._settings), careful)
+                    threads = 1 if self._bulk else thread_count(self._settings)
+                    session = open_session(folder / "model.onnx", threads, overflows(folder / "probe.onnx"))
                     self._loaded = load_tokenizer(folder), session
                 except Exception as error:
                     raise TriageError(
@@ -116,7 +124,8 @@ class Runtime:
         samples = [tokenizer.encode(row.text).ids[:WINDOW] for row in rows[:: len(rows) // SAMPLES]]
         arguments = [self._kind, source, out, *([self._adapter.path] if self._adapter else [])]
         command = [sys.executable, "-P", "-m", "triage_bot.classifier.encoders.compiler", *map(str, arguments)]
-        done = subprocess.run(command, input=json.dumps(samples), capture_output=True, text=True)
+        limited = os.environ | {"OMP_NUM_THREADS": str(thread_count(self._settings))}
+        done = subprocess.run(command, input=json.dumps(samples), env=limited, capture_output=True, text=True)
         if done.returncode:
             cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
             raise TriageError(

@@ -31,13 +31,13 @@ Guesses = dict[str, dict[str, str]]
 
 def train(config: Config, home: Path, rows: Sequence[Row], full: bool = False) -> ModelInfo:
     """Add a model to the registry, with its thresholds measured. It answers nothing until it is activated."""
-    active = Classifier(config, home)
+    active = Classifier(config, home, bulk=True)
     current, usable = active.model, _usable(rows, config)
     with tempfile.TemporaryDirectory() as scratch:
         base, tuned_on = current, current.info.tuned_on if current.info else []
         if full:
             tuned_on = _tune_encoder(current, config, usable, adapter := Path(scratch, "english.safetensors"))
-            base = Model(config, active.registry, current.version, adapter)
+            base = Model(config, active.registry, current.version, bulk=True, adapter=adapter)
         say(f"Refitting the heads on {len(usable):,} rows...")
         bindings = {name: _to_teach(name, binding, usable) for name, binding in base.bindings.items()}
         readings = _read(base, bindings, usable)
@@ -54,7 +54,7 @@ def train(config: Config, home: Path, rows: Sequence[Row], full: bool = False) -
             tuned_on=tuned_on,
         )
         info = active.registry.add(info, lessons, base.own_adapter)
-    Classifier(config, home, info.version).thresholds()
+    Classifier(config, home, info.version, bulk=True).thresholds()
     return info
 
 
@@ -62,7 +62,7 @@ def _usable(rows: Sequence[Row], config: Config) -> list[Row]:
     """One cleaned row for each text, under its `text_key`, so that a repeat cannot stand on both sides of a fold."""
     merged: dict[str, Row] = {}
     for row in rows:
-        labels = {q: o for q, o in row.labels.items() if q in config.questions and o in config.questions[q].options}
+        labels = {q: o for q, o in row.labels.items() if config.has(q, o)}
         if labels and row.text.strip():
             key = text_key(row.text)
             merged.setdefault(key, Row(key, clean(row.text), {})).labels.update(labels)

@@ -38,4 +38,4 @@ def load_classifier(version: str | None = None) -> "Classifier":
     from triage_bot.classifier.engine import Classifier
 
     config, environment = settings()
-    return Classifier(config, environment.triage_bot_home, version)
+    return Classifier(config, environment.triage_bot_home, version, bulk=True)
