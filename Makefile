@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ROWS ?= src/triage_bot/classifier/bank/english-calibration.jsonl
 
 .PHONY: demo test lint bench adapters
 
@@ -20,6 +21,8 @@ adapters: .venv/installed
 
 bench: .venv/bench-installed
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.peers $(ROWS) --only triage-bot float32
+	$(BIN)/python -m benchmarks.load
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

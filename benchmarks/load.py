@@ -17,6 +17,7 @@ from triage_bot.sandbox import Receipt, labels_of
 
 PER_SECOND = 30_000 / 3600
 WARM_UP = 20
+WEIGH_EVERY = 1000  # events
 CLICK_EVERY = 0.25
 FORM = "Edit labels"
 DRAIN_SECONDS = 600
@@ -48,8 +49,8 @@ class Load:
                 await asyncio.sleep(due - time.monotonic())
                 self.stalls.append(time.monotonic() - due)
                 group.create_task(self._send(phase))
-                if number == events // 2:
-                    self.weigh("middle")
+                if number and number % WEIGH_EVERY == 0:
+                    self.weigh(f"{number / PER_SECOND / 60:.0f} minutes")
         await self._drain()
         return phase
 
@@ -116,9 +117,11 @@ def _report(load: Load, phases: list[Phase]) -> bool:
         times = (*_milliseconds(phase.acks, 50, 99), *_milliseconds(waits, 50, 99))
         common.line(phase.name, len(found), *times, phase.unacknowledged, lost, doubled)
         sound &= not (lost or doubled)
+    common.line("target", "", "", "100 ms", "", "150 ms, outside a burst", "", 0, 0)
     median, worst = _milliseconds(load.modals, 50, 100)
-    print(f"\nA modal opens during the burst in {median} (median of {len(load.modals)}), {worst} at worst.")
-    print(f"Resident memory: {', '.join(f'{size:.0f} MB ({moment})' for moment, size in load.memory.items())}.")
+    print(f"\nIn the burst a modal opens in {median} (median of {len(load.modals)}), {worst} at worst (target: 1 s).")
+    common.table("Resident memory (target: under 600 MB, not growing).", *load.memory)
+    common.line(*(f"{size:.0f} MB" for size in load.memory.values()))
     return sound
 
 
@@ -126,7 +129,6 @@ async def _measure(transport: str, minutes: float, burst: int, concurrency: int)
     async with served(traffic.TOML, transport) as bot:
         load = Load(bot)
         await load.steady("warm-up", WARM_UP)
-        load.memory.clear()
         load.stalls.clear()
         load.weigh("start")
         own, its = time.process_time(), sum(load.server.cpu_times()[:2])
