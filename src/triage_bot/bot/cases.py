@@ -56,13 +56,12 @@ class Case:
     @property
     def given(self) -> dict[str, str]:
         """What people said, by question; the latest word counts."""
-        questions = self.config.questions
         return {
             name: option
             for label in self.labels
             if label.status != "rejected"
             for name, option in label.labels.items()
-            if name in questions and option in questions[name].options
+            if self.config.has(name, option)
         }
 
     @property

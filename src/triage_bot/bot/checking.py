@@ -38,7 +38,7 @@ def missing_settings(config: Config, environment: Environment) -> list[str]:
 
 async def socket_url(api: SlackApi, app_token: str) -> str:
     try:
-        return (await patiently(api.call, "apps.connections.open", token=app_token.strip()))["url"]
+        return (await patiently(api.call, "apps.connections.open", token=app_token))["url"]
     except RefusedError as error:
         raise TriageError(
             f"Slack rejected SLACK_APP_TOKEN ({error.code}). On your Slack app's Basic Information page, generate "

@@ -46,7 +46,7 @@ def edit_labels(
 
 def check(config: Config, given: Mapping[str, str]) -> None:
     for name, option in given.items():
-        if name not in config.questions or option not in config.questions[name].options:
+        if not config.has(name, option):
             raise TriageError("That choice is no longer in the config. Open Edit labels again for the current ones.")
 
 

@@ -57,7 +57,7 @@ def create_app(desk: Desk, environment: Environment) -> web.Application:
     token = environment.triage_bot_api_token
     api.register(app, token.get_secret_value() if token else None, lambda: desk.answering.classifier)
     if environment.slack_signing_secret and not environment.slack_app_token:
-        _add_events_route(app, desk, environment.slack_signing_secret.get_secret_value().strip())
+        _add_events_route(app, desk, environment.slack_signing_secret.get_secret_value())
     return app
 
 
@@ -122,7 +122,7 @@ async def serving(
         except OSError as error:
             raise cannot_listen(host, port, error) from error
         if environment.slack_app_token:
-            await stack.enter_async_context(_socket_mode(desk, environment.slack_app_token.get_secret_value().strip()))
+            await stack.enter_async_context(_socket_mode(desk, environment.slack_app_token.get_secret_value()))
         await stack.enter_async_context(at_work(desk))
         url = f"http://{host}:{runner.addresses[0][1]}"
         log.info("Serving", extra={"url": url, "transport": "socket" if environment.slack_app_token else "http"})

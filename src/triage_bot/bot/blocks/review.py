@@ -9,7 +9,6 @@ from triage_bot.bot.blocks.kit import Json, dotted, escape
 from triage_bot.bot.blocks.scene import NAME_LIMIT
 from triage_bot.bot.cases import answers_of
 from triage_bot.bot.review.review_queue import Item, Page
-from triage_bot.bot.review.reviewing import is_current
 from triage_bot.bot.store.labels import Label
 from triage_bot.bot.store.review import Pile, Step
 from triage_bot.config.settings import Config
@@ -111,7 +110,7 @@ class Sheet:
         return dotted(*guesses) if guesses and not wording.is_unsupported(answers) else "no guess"
 
     def _answer(self, name: str, option: str) -> str:
-        if not is_current(self.config, name, option):
+        if not self.config.has(name, option):
             return f"{name}: {option} (no longer in the config)"
         question = self.config.questions[name]
         if name == self.config.policy.route_by:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from triage_bot.bot.blocks.kit import count
 from triage_bot.bot.data.home import has_database
-from triage_bot.bot.store import Database, open_database, outbox, requests, state, sweeps
+from triage_bot.bot.store import Database, names, open_database, outbox, requests, state
 from triage_bot.config.errors import TriageError
 from triage_bot.config.settings import Config
 
@@ -17,10 +17,10 @@ REFRESHED = 50  # of each open state; more would hold up the updates that follow
 def disagreements(db: Database, config: Config) -> list[str]:
     """Each stored question or option that the config neither has nor retires, with its fixes."""
     unknown = Counter[str]()
-    for (question, option), number in sweeps.answers_given(db, usable=True).items():
-        known, name = config.questions.get(question), f"{question}.{option}"
-        if not (known and option in known.options) and not {question, name} & set(config.labels.retired):
-            unknown[name if known else question] += number
+    for (question, option), number in names.answers_given(db, usable=True).items():
+        name = f"{question}.{option}"
+        if not config.has(question, option) and not {question, name} & set(config.labels.retired):
+            unknown[name if question in config.questions else question] += number
     return [_fixes(name, number) for name, number in sorted(unknown.items())]
 
 

@@ -14,7 +14,7 @@ from triage_bot.bot.store.revisions import Revision
 from triage_bot.classifier.files import fingerprint
 from triage_bot.classifier.rows import Row
 from triage_bot.classifier.tables import format_of, write_records
-from triage_bot.classifier.tables.columns import folded
+from triage_bot.config.questions import folded
 from triage_bot.config.settings import Config
 
 ROW_ID = re.compile(r"label-(\d{1,15})-[0-9a-f]{16}")

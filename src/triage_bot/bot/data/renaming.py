@@ -8,7 +8,7 @@ from typing import Any
 
 from triage_bot.bot import cases, labelling
 from triage_bot.bot.data.home import alone_in
-from triage_bot.bot.store import Database, labels, open_database, sweeps, transaction
+from triage_bot.bot.store import Database, labels, names, open_database, transaction
 from triage_bot.bot.store.labels import Label
 from triage_bot.bot.store.requests import Request
 from triage_bot.classifier.answers import Abstention, make_answer, most_probable
@@ -77,13 +77,13 @@ def _type_of(db: Database, config: Config, registry: Registry, old: Name) -> str
     for kind, options in _traces(db, registry, old):
         if not old.option or old.option in options:
             return kind
-    routed = old.question == config.policy.route_by and sweeps.has_team(db, old.option)
+    routed = old.question == config.policy.route_by and names.has_team(db, old.option)
     return "choice" if routed else None
 
 
 def _traces(db: Database, registry: Registry, old: Name) -> Iterator[tuple[str, list[str]]]:
     """The question's type and options, as predictions, models, labels and the shipped model remember them."""
-    for _, prediction in sweeps.predictions_naming(db, old.option or old.question):
+    for _, prediction in names.predictions_naming(db, old.option or old.question):
         if answer := prediction.get(old.question):
             yield answer["type"], list(answer.get("probabilities", []))
     renames = registry.renames()
@@ -92,7 +92,7 @@ def _traces(db: Database, registry: Registry, old: Name) -> Iterator[tuple[str, 
         for name, (prompt, options) in info.lessons.items():
             if later.question(name) == old.question:
                 yield prompt.type, [later.option(name, option) for option in options]
-    if given := [option for name, option in sweeps.answers_given(db, usable=False) if name == old.question]:
+    if given := [option for name, option in names.answers_given(db, usable=False) if name == old.question]:
         yield "noul" if set(given) <= {"true", "false"} else "score" if "".join(given).isdigit() else "choice", given
     for name, question in load_config(None).questions.items():
         if renames.question(name) == old.question:
@@ -101,7 +101,7 @@ def _traces(db: Database, registry: Registry, old: Name) -> Iterator[tuple[str, 
 
 def _rename_stored(db: Database, config: Config, old: Name, new: Name) -> int:
     renames, word, changed = Renames([(str(old), str(new))]), old.option or old.question, 0
-    for label in sweeps.labels_naming(db, word):
+    for label in names.labels_naming(db, word):
         kept = {name: option for name, option in label.labels.items() if name == new.question != old.question}
         given = renames.labels(label.labels) | kept
         prediction = label.prediction and _renamed(label.prediction, old, new)
@@ -112,13 +112,13 @@ def _rename_stored(db: Database, config: Config, old: Name, new: Name) -> int:
         if given != label.labels:
             labels.change(db, label.id, "renamed", "rename", labels=given)
             changed += 1
-    for request, earlier in sweeps.predictions_naming(db, word):
+    for request, earlier in names.predictions_naming(db, word):
         Request.update(db, request, prediction=_renamed(earlier, old, new))
-    sweeps.forget_undo(db)  # it could bring the old name back
+    names.forget_undo(db)  # it could bring the old name back
     if not old.option:
-        sweeps.rename_question(db, old.question, new.question)
+        names.rename_question(db, old.question, new.question)
     elif old.question == config.policy.route_by:
-        sweeps.rename_team(db, old.option, new.option)
+        names.rename_team(db, old.option, new.option)
     return changed
 
 

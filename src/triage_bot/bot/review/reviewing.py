@@ -46,7 +46,7 @@ def edit(db: Database, config: Config, ticket: str, given: dict[str, str], who: 
     labelling.check(config, given)
     if not given:
         raise TriageError("Answer at least one question, or cancel and press Reject.")
-    retired = {name: option for name, option in label.labels.items() if not is_current(config, name, option)}
+    retired = {name: option for name, option in label.labels.items() if not config.has(name, option)}
     verdict = _Verdict(db, config, who)
     overruled = verdict.approve(label, retired | given)
     verdict.keep("edited and approved 1 label" + (f", overruling {count(overruled, 'other')}" if overruled else ""))
@@ -84,10 +84,6 @@ def undo(db: Database, step_id: int, who: str) -> int:
         contested = any(each.status == "approved" for each in _contradicting(db, label, before["labels"]))
         labels.change(db, label.id, "undone", who, **before | ({"status": "candidate"} if contested else {}))
     return len(found) - len(unchanged)
-
-
-def is_current(config: Config, name: str, option: str) -> bool:
-    return name in config.questions and option in config.questions[name].options
 
 
 def _agreeing(answers: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:

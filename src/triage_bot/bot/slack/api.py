@@ -117,7 +117,7 @@ async def connect(environment: Environment) -> AsyncIterator[SlackApi]:
             "SLACK_BOT_TOKEN is not set. Copy the Bot User OAuth Token (xoxb-...) from your Slack app's "
             "OAuth & Permissions page. `triage-bot demo` needs no token."
         )
-    token, url = environment.slack_bot_token.get_secret_value().strip(), environment.slack_api_url.rstrip("/") + "/"
+    token, url = environment.slack_bot_token.get_secret_value(), environment.slack_api_url.rstrip("/") + "/"
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT)) as session:
         api = SlackApi(AsyncWebClient(token, base_url=url, session=session, retry_handlers=[]), session)
         if urlsplit(url).hostname in ("127.0.0.1", "localhost"):
