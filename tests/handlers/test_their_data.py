@@ -58,14 +58,16 @@ def test_a_bad_archive_replaces_nothing(team, tmp_path):
     assert len(team.stored()) == 1 and not list(team.home.glob(".restore*"))
 
 
-@pytest.mark.parametrize(
-    "command", ["backup b.zip", "erase --user U1", "labels export", "labels export --out l.csv", "train"]
-)
+@pytest.mark.parametrize("command", ["backup b.zip", "erase --user U1", "labels export --out l.csv", "train"])
 def test_a_mistaken_home_is_named_and_not_made(team, monkeypatch, command):
     monkeypatch.chdir(team.folder)
     with pytest.raises(TriageError, match="TRIAGE_BOT_HOME"):
         team.run(*command.split())
     assert list(team.folder.iterdir()) == [team.config]
+
+
+def test_a_new_install_exports_nothing_and_makes_nothing(team):
+    assert team.export() == [] and not team.home.exists()
 
 
 async def test_text_expires_but_for_approved_rows_and_stays_gone(slack, bot, team):

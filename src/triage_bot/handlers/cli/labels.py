@@ -27,10 +27,15 @@ def export(
     """Write labelled rows, with e-mail addresses, phone and card numbers masked."""
     from triage_bot.bot.blocks.kit import count
     from triage_bot.bot.data import exporting, home
+    from triage_bot.classifier.progress import say
 
     config, environment = settings()
+    folder = environment.triage_bot_home
+    if not out and not home.has_database(folder):  # as on a new install, so it is no error
+        say(f"There are no labels in {folder}. If the bot uses another folder, set TRIAGE_BOT_HOME.")
+        return
     wanted = None if status == "all" else status
-    written = exporting.export(config, home.require_data(environment.triage_bot_home), wanted, out or sys.stdout.buffer)
+    written = exporting.export(config, home.require_data(folder), wanted, out or sys.stdout.buffer)
     if out:
         print(f"Wrote {count(written, 'row')} to {out}.")
 
