@@ -208,15 +208,6 @@ def test_a_mapping_tells_minus_one_from_one(save):
     assert [entry.row.labels["urgency"] for entry in entries] == ["0", "2"]
 
 
-@pytest.mark.parametrize("format", FORMATS)
-def test_levels_called_by_numbers_read_back_the_same(tmp_path, format):
-    stars = {"type": "score", "criteria": ["1: angry", "2: neutral", "3: pleased"]}
-    questions = parse_config({"questions": {"stars": stars}}).questions
-    rows = [Row(level, "Hello", {"stars": level}) for level in "012"]
-    write_records((row.record(questions) for row in rows), path := tmp_path / f"rows.{format}")
-    assert read_rows(path, questions) == rows
-
-
 @pytest.mark.parametrize(
     ("mapping", "message"),
     [

@@ -25,7 +25,7 @@ def test_an_export_is_approved_rows_unless_asked_and_is_masked(team):
     assert (row["department"], row["urgency"], row["churn_risk"], row["who"]) == ("billing", 0, None, "U1")
 
 
-@pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx"])
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv", "xlsx"])
 def test_an_untouched_export_changes_nothing(team, tmp_path, suffix):
     before, file = team.rows("SELECT * FROM label_history"), tmp_path / f"all.{suffix}"
     team.run("labels", "export", "--status", "all", "--out", file)
@@ -136,3 +136,21 @@ async def test_the_views_show_a_correction(bot, tmp_path):
     ]
     assert bot.rows("SELECT outcome, text FROM request_outcomes") == [{"outcome": "changed", "text": REFUND}]
     assert Operator(tmp_path).export()[0]["prediction"]["department"]["choice"] == "billing"
+
+
+def test_a_tsv_export_has_tabs(team, tmp_path):
+    team.run("labels", "export", "--out", file := tmp_path / "rows.tsv")
+    assert file.read_text(encoding="utf-8-sig").startswith('"id"\t"text"\t')
+
+
+def test_a_number_that_also_names_a_level_is_refused_in_a_cell(tmp_path):
+    team = Operator(tmp_path, "stars")
+    team.config.write_text('[questions.stars]\ntype = "score"\ncriteria = ["1: angry", "2: neutral", "3: pleased"]')
+    with pytest.raises(TriageError, match="'level 1' for the one named 2"):
+        team.load([{"text": BUG, "stars": 2}])
+    team.load([{"text": BUG, "stars": 2}], "--label", "stars.2=1")
+    team.load([{"text": QUOTE, "stars": "Level 2"}, {"text": REFUND, "stars": 0}])
+    assert [row["stars"] for row in team.export()] == [1, 2, 0]
+    for suffix in ("jsonl", "csv", "xlsx"):
+        team.run("labels", "export", "--out", file := tmp_path / f"stars.{suffix}")
+        assert team.run("labels", "import", file) == "0 added, 0 updated, 3 unchanged.\n"

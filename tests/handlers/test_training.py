@@ -75,7 +75,7 @@ async def test_training_has_the_bots_config_and_its_failure_is_shown(slack, star
     await slack.click("lead", stale, "Train")
     await slack.click("lead", stale, "Train")
     await told(slack, "already being trained")
-    await home_showing(slack, "*Training failed.* There is nothing to learn from", timeout=TRAINING_SECONDS)
+    await home_showing(slack, "*The last training failed.* There is nothing to learn from", timeout=TRAINING_SECONDS)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

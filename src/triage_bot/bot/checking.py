@@ -111,10 +111,10 @@ async def _people(directory: Directory, config: Config) -> AsyncIterator[Finding
     for lead in config.slack.leads:
         if is_id(lead, "UW"):
             person = await patiently(directory.person, lead)
-            known = bool(person and person.staff)
+            known, problem = bool(person and person.staff), "is not on your staff"
         else:
-            known = bool(await patiently(directory.group_id, lead))
-        yield Finding(known, f"{lead} can lead." if known else f"The lead {lead} is not on your staff. {fix}")
+            known, problem = bool(await patiently(directory.group_id, lead)), "is no user group"
+        yield Finding(known, f"{lead} can lead." if known else f"The lead {lead} {problem}. {fix}")
     if not config.slack.leads:
         yield Finding(True, "No leads are set, so nobody can pause the bot or review. Set leads under [slack].")
     if not (group := config.alerts.group):

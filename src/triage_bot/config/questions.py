@@ -59,6 +59,10 @@ class BaseQuestion(Strict):
     def spellings(self, option: str) -> list[str]:
         return [option]
 
+    def namesake(self, option: str) -> str | None:
+        """Another option that goes by this one's identifier, as on a scale whose levels are called 1 to 5."""
+        return None
+
     def option(self, value: object) -> str:
         """The option that a person or a file means by `value`, whatever its letter case."""
         if value in self.options:
@@ -100,9 +104,11 @@ class Score(BaseQuestion):
         return int(option)
 
     def spellings(self, option: str) -> list[str]:
-        """A number is always a level's place, even on a scale whose levels are called 1 to 5."""
         name = self.name(option)
-        return [option, f"{option}.0", *([] if name.isdigit() else [name])]
+        return [option, f"{option}.0", f"level {option}", *([] if name.isdigit() else [name])]
+
+    def namesake(self, option: str) -> str | None:
+        return next((level for level in self.options if self.name(level) == option != level), None)
 
 
 class Noul(BaseQuestion):

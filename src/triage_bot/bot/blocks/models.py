@@ -43,7 +43,7 @@ def section(shelf: Shelf, unlearned: int, training: bool, failure: str | None) -
     waiting = f"{kit.count(unlearned, 'approved label')} not yet learned by the active model."
     blocks.append(kit.section(waiting, kit.button("Train", Models.TRAIN, shelf.version)))
     if failure:
-        blocks.append(kit.section(f"*Training failed.* {kit.escape(failure, 600)}"))
+        blocks.append(kit.section(f"*The last training failed.* {kit.escape(failure, 600)}"))
     return [*blocks, _candidate(shelf.candidate)] if shelf.candidate else blocks
 
 

@@ -57,11 +57,24 @@ def export(config: Config, home: Path, status: str | None, target: Path | IO[byt
             reason = label.reason and mask(label.reason)
             prediction = _in_words(config, label) if flat else label.prediction
             about = (label.status, label.kind, label.who, when, reason, prediction, label.model, label.rubric)
-            yield {**row.record(config.questions), **dict(zip(headings, about, strict=True))}
+            yield {
+                **row.record(config.questions),
+                **(_spelled_out(config, label) if flat else {}),
+                **dict(zip(headings, about, strict=True)),
+            }
 
     with open_database(home) as db, transaction(db, "DEFERRED"):
         write_records(records(db), target)
     return written
+
+
+def _spelled_out(config: Config, label: Label) -> dict[str, str]:
+    """The levels whose bare number, in a cell, could be taken for another level's name."""
+    return {
+        name: f"level {option}"
+        for name, option in label.labels.items()
+        if config.has(name, option) and config.questions[name].namesake(option)
+    }
 
 
 def _in_words(config: Config, label: Label) -> str:

@@ -136,7 +136,7 @@ class Registry:
         with self.lock():
             state = self._state()
             if not state.history:
-                raise TriageError("The shipped model has always been the active one, so there is nothing to roll back.")
+                raise TriageError("The shipped model is active, so there is nothing to roll back.")
             state.history.pop()
             self._save(state)
         return self.active()

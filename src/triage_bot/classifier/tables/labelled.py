@@ -95,7 +95,7 @@ def _labelled(
     for name, value in asked.items():
         key = name, folded("" if value is None else value)
         try:
-            if option := meanings[key] if key in meanings else _option(questions[name], value):
+            if option := meanings[key] if key in meanings else _unambiguous(questions[name], value):
                 labels[name] = option
         except ValueError as error:
             problems.append(f"{name} {error}.")
@@ -104,6 +104,18 @@ def _labelled(
     blank = [name for name in asked if name not in labels]
     extra = {name: value for name, value in record.fields.items() if name not in asked}
     return Entry(record.number, Row(str(record.name), record.text, labels), blank, extra)
+
+
+def _unambiguous(question: Question, value: object) -> str | None:
+    """A JSON number is a level's place. A number typed in a cell may as well be a level's name."""
+    option = _option(question, value)
+    typed_number = isinstance(value, str) and value.strip().removesuffix(".0") == option
+    if option and typed_number and (named := question.namesake(option)):
+        raise ValueError(
+            f"{option} is the name of one level and the number of another, as levels count from 0. "
+            f"Write 'level {named}' for the one named {option}, or else 'level {option}'"
+        )
+    return option
 
 
 def _option(question: Question, value: object) -> str | None:

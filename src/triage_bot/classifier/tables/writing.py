@@ -8,6 +8,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,7 +27,7 @@ def write_records(records: Records, target: Path | IO[bytes]) -> None:
     if not isinstance(target, Path):
         _write_jsonl(records, target)
         return
-    write = _WRITERS[format_of(target)]
+    write = partial(_write_csv, delimiter="\t") if target.suffix.lower() == ".tsv" else _WRITERS[format_of(target)]
     try:
         with tempfile.TemporaryFile() as draft:  # a failure on the way leaves an earlier file as it was
             write(records, draft)
@@ -44,9 +45,9 @@ def _write_jsonl(records: Records, file: IO[bytes]) -> None:
         file.write(re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line).encode() + b"\n")
 
 
-def _write_csv(records: Records, file: IO[bytes]) -> None:
+def _write_csv(records: Records, file: IO[bytes], delimiter: str = ",") -> None:
     # Excel needs the byte-order mark to read UTF-8.
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file), delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
     for row in _table(records):
         writer.writerow([defuse(value) if isinstance(value, str) else value for value in row])
 
