@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from benchmarks import common, rivals
 from benchmarks.common import CONFIG, QUESTIONS, by_option, classified
@@ -15,7 +16,7 @@ from triage_bot.classifier.bank import bank_rows
 from triage_bot.classifier.cleaning import clean
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.backbones import BACKBONES
-from triage_bot.classifier.encoders.runtime import Runtime
+from triage_bot.classifier.encoders.runtime import Runtime, load_tokenizer
 from triage_bot.classifier.engine import Classifier
 from triage_bot.classifier.measuring.scoring import Distributions
 from triage_bot.classifier.model import by_lane
@@ -30,10 +31,10 @@ MOST_STEPS = 24
 
 
 class Float32(Runtime):
-    """The same windows, read by the network from which the fast runtime is compiled."""
+    """The network from which the fast runtime is compiled, with its whole vocabulary."""
 
     def __init__(self, adapter: Adapter) -> None:
-        super().__init__("tuned", adapter.backbone, adapter, CONFIG.model, bulk=False)
+        super().__init__(adapter.backbone, adapter, CONFIG.model, bulk=False)
         self.adapter = adapter
         self.hash += "-float32"
 
@@ -42,6 +43,10 @@ class Float32(Runtime):
         from triage_bot.classifier.encoders.networks import Tuned
 
         return Tuned.load(BACKBONES[self.adapter.backbone].fetch({}), self.adapter)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return load_tokenizer(BACKBONES[self.adapter.backbone].fetch({}))
 
     def run(self, groups: Sequence[list[list[int]]]) -> list[np.ndarray]:
         torch, network = rivals.load_torch(), self.network

@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from triage_bot.classifier.bank import bank_rows
+from triage_bot.classifier.encoders.backbones import BACKBONES
+from triage_bot.classifier.encoders.runtime import load_tokenizer
 from triage_bot.classifier.engine import Classifier
 from triage_bot.classifier.measuring.qualify import BANK_FLOOR, qualify_on_bank
 from triage_bot.config.errors import TriageError
@@ -96,3 +98,13 @@ def test_a_later_start_does_not_import_torch(engine):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "onnxruntime" in imported
     assert " torch" not in imported
+
+
+def test_the_trimmed_vocabulary_reads_the_served_languages_as_the_whole_one_does(engine):
+    whole = load_tokenizer(BACKBONES["multilingual"].fetch({}))
+    trimmed = engine.model.readers["multilingual"].tuned.tokenizer
+    assert trimmed.get_vocab_size() < whole.get_vocab_size() / 2
+    for text in [*(row.text for row in bank_rows("multilingual", "validation")), "Œuvre à 20 € – «größer» ¿não? 👍"]:
+        assert trimmed.encode(text).tokens == whole.encode(text).tokens
+    named = engine.classify("Me cobraron dos veces en la tienda Москва 東京, quiero que me devuelvan el dinero.")
+    assert named.answers["refund_requested"].noul > 0.5

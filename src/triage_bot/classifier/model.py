@@ -38,12 +38,11 @@ class Model:
         paths = {lane: shipped_adapter(lane) for lane in LANES}
         paths["english"] = self.own_adapter or paths["english"]
         runtime = partial(Runtime, settings=config.model, bulk=bulk)
-        entailment = runtime("entailment", "entailment", None)
+        entailment = runtime("entailment", None)
         self.readers: dict[Lane, Readers] = {}
         for lane in LANES:
             tuning = Adapter(paths[lane])
-            tuned, similarity = runtime("tuned", tuning.backbone, tuning), runtime("similarity", lane, None)
-            self.readers[lane] = Readers(lane, tuning, tuned, similarity, entailment)
+            self.readers[lane] = Readers(lane, tuning, runtime(lane, tuning), runtime(lane, None), entailment)
 
         heads = self.readers["english"].adapter.heads
         later = self.renames.since(self.info.renames_seen if self.info else 0)

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -12,10 +10,9 @@ from triage_bot.classifier.bank import bank_rows
 from triage_bot.classifier.binding import Binding, membership
 from triage_bot.classifier.cleaning import clean
 from triage_bot.classifier.encoders.adapter import Adapter
+from triage_bot.classifier.encoders.remembering import remembered
 from triage_bot.classifier.encoders.runtime import Runtime
-from triage_bot.classifier.files import build_once, cache_path, fingerprint
 from triage_bot.classifier.maths import softmax, unit
-from triage_bot.classifier.progress import track
 from triage_bot.classifier.prompts import Prompt, statement, topic, wordings
 
 SIMILARITY_SCALE = 25.0
@@ -25,7 +22,6 @@ SHORTLIST = 3
 SECOND_OPINION = 0.5  # the weight of entailment beside similarity
 YES_OFFSET = 1.0  # entailment asks for proof, so it says yes less often than a person would
 USUAL_ROWS = 16
-CHUNK = 250
 
 
 @dataclass(frozen=True)
@@ -155,17 +151,4 @@ def usual_texts() -> list[str]:
 
 
 def _outputs(runtime: Runtime, texts: Sequence[str], remember: bool) -> list[np.ndarray]:
-    if not remember:
-        return runtime.run([runtime.windows(text) for text in texts])
-
-    def encode(folder: Path) -> None:
-        runtime.build()
-        starts = track(
-            range(0, len(texts), CHUNK), f"First use: reading {len(texts):,} bank rows to measure thresholds"
-        )
-        outputs = [output for start in starts for output in _outputs(runtime, texts[start : start + CHUNK], False)]
-        np.savez(folder / "outputs.npz", windows=np.concatenate(outputs), ends=np.cumsum([0, *map(len, outputs)]))
-
-    with np.load(build_once(cache_path(f"bank-{fingerprint(runtime.hash, texts)}"), encode) / "outputs.npz") as stored:
-        windows = stored["windows"]
-        return [windows[start:end] for start, end in pairwise(stored["ends"])]
+    return remembered(runtime, texts) if remember else runtime.read(texts)

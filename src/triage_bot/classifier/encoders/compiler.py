@@ -1,6 +1,5 @@
 """Turn a network into an 8-bit ONNX file. It is a process of its own, so that a server never holds torch's memory."""
 
-import json
 import logging
 import shutil
 import sys
@@ -8,13 +7,19 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
 from torch import Tensor, nn
 from transformers.models.mpnet.modeling_mpnet import MPNetAttention, MPNetSelfAttention
 
+from triage_bot.classifier.bank import bank_rows
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.networks import Embedder, Entailer, Tuned
 from triage_bot.classifier.encoders.quantising import SmoothedLinear, absent, in_blocks, smooth
+from triage_bot.classifier.encoders.runtime import WINDOW, load_tokenizer
+from triage_bot.classifier.encoders.vocabulary import trim_vocabulary
+
+SAMPLES = 48  # bank rows that show how high a tuned encoder's activations run
 
 
 class HalfEmbedding(nn.Module):
@@ -54,16 +59,15 @@ class FusedAttention(nn.Module):
         return (parts.o(_MultiHeadAttention.apply(*projected, bias, parts.num_attention_heads)),)
 
 
-def compile_network(network: nn.Module, samples: list[list[int]], path: Path) -> None:
-    encoder = next(network.eval().children())
-    if isinstance(network, Tuned):
-        smooth(encoder, samples)
+def compile_network(network: nn.Module, path: Path) -> None:
     for block in [module for module in network.modules() if isinstance(module, MPNetAttention)]:
         block.attn = FusedAttention(block.attn)
+    encoder = next(network.children())
     encoder.set_input_embeddings(HalfEmbedding(encoder.get_input_embeddings()))
-    export(network, torch.full((1, 9), 5), path)  # each text runs alone, so the graph needs no padding mask
-    if not isinstance(network, Tuned):
-        in_blocks(path)
+    export(network.eval(), torch.full((1, 9), 5), path)  # each text runs alone, so the graph needs no padding mask
+    graph = onnx.load(path) if isinstance(network, Tuned) else in_blocks(onnx.load(path))
+    # The runtime maps a file of weights, where it would copy those inside the graph.
+    onnx.save(graph, path, save_as_external_data=True, location="weights.bin")
 
 
 def compile_probe(path: Path) -> None:
@@ -80,15 +84,20 @@ def export(network: nn.Module, example: Tensor, path: Path) -> None:
     )
 
 
-def main(kind: str, backbone: Path, out: Path, adapter: Path | None = None) -> None:
-    """Standard input holds sample texts, as JSON lists of token IDs."""
+def main(role: str, backbone: Path, out: Path, adapter: Path | None = None) -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    untuned = {"similarity": Embedder, "entailment": Entailer}
-    network = Tuned.load(backbone, Adapter(adapter)) if adapter else untuned[kind](backbone)
-    compile_network(network, json.load(sys.stdin), out / "model.onnx")
+    if adapter:
+        network = Tuned.load(backbone, Adapter(adapter))
+        rows, encode = bank_rows(role, "validation"), load_tokenizer(backbone).encode
+        smooth(network.encoder, [encode(row.text).ids[:WINDOW] for row in rows[:: len(rows) // SAMPLES]])
+    else:
+        network = Entailer(backbone) if role == "entailment" else Embedder(backbone)
+    tokenizer = shutil.copyfile(backbone / "tokenizer.json", out / "tokenizer.json")
+    if role == "multilingual":
+        trim_vocabulary(network.encoder, tokenizer)
+    compile_network(network, out / "model.onnx")
     compile_probe(out / "probe.onnx")
-    shutil.copyfile(backbone / "tokenizer.json", out / "tokenizer.json")
 
 
 if __name__ == "__main__":

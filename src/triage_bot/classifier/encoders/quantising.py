@@ -5,7 +5,6 @@ untuned ones, whose outputs smoothing distorts too much.
 """
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import onnx
@@ -73,10 +72,9 @@ def smooth(encoder: nn.Module, samples: Iterable[list[int]]) -> None:
     encoder.float()
 
 
-def in_blocks(path: Path) -> None:
-    """Rewrite an ONNX file with a scale for each block of weights, and for each block of one token's activations."""
-    quantiser = MatMulNBitsQuantizer(
-        onnx.load(path), bits=8, block_size=BLOCK, is_symmetric=True, accuracy_level=INT8_ARITHMETIC
-    )
+def in_blocks(graph: onnx.ModelProto) -> onnx.ModelProto:
+    """A scale for each block of weights, and for each block of one token's activations."""
+    quantiser = MatMulNBitsQuantizer(graph, bits=8, block_size=BLOCK, is_symmetric=True, accuracy_level=INT8_ARITHMETIC)
     quantiser.process()
-    quantiser.model.save_model_to_file(str(path), use_external_data_format=False)
+    quantiser.model.topological_sort()
+    return quantiser.model.model

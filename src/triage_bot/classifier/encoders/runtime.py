@@ -1,6 +1,5 @@
 """A compiled network on ONNX Runtime: built on first use, loaded on first need."""
 
-import json
 import os
 import subprocess
 import sys
@@ -16,7 +15,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from triage_bot.classifier.bank import bank_path, bank_rows
+from triage_bot.classifier.bank import bank_path
 from triage_bot.classifier.encoders.adapter import Adapter
 from triage_bot.classifier.encoders.backbones import BACKBONES
 from triage_bot.classifier.files import build_once, cache_path, file_hash, fingerprint
@@ -27,9 +26,10 @@ from triage_bot.config.settings import Model
 WINDOW = 320  # tokens
 OVERLAP = 48
 MOST_THREADS = 8
-SAMPLES = 48  # bank rows that show the compiler how high a network's activations run
 
-_RECIPE = [file_hash(Path(__file__).with_name(name)) for name in ("networks.py", "quantising.py", "compiler.py")]
+_RECIPE = [
+    file_hash(Path(__file__).with_name(f"{name}.py")) for name in ("networks", "quantising", "vocabulary", "compiler")
+]
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
@@ -63,14 +63,13 @@ def overflows(probe: Path) -> bool:
 
 
 class Runtime:
-    def __init__(self, kind: str, backbone: str, adapter: Adapter | None, settings: Model, bulk: bool) -> None:
+    def __init__(self, backbone: str, adapter: Adapter | None, settings: Model, bulk: bool) -> None:
         """`bulk` gives each thread its own text, which reads more in a second. Otherwise all threads share one."""
-        self._kind, self._backbone, self._adapter = kind, BACKBONES[backbone], adapter
+        self._backbone, self._adapter = BACKBONES[backbone], adapter
         self._settings, self._bulk = settings, bulk
-        self._lane = "multilingual" if backbone == "multilingual" else "english"
-        recipe = _RECIPE, file_hash(bank_path(self._lane, "validation")), SAMPLES, WINDOW, OVERLAP
-        self.hash = fingerprint(kind, self._backbone.weights, adapter and adapter.hash, recipe, onnxruntime.__version__)
-        self.folder = cache_path(f"{kind}-{backbone}-{self.hash}")
+        tuning = adapter and [adapter.hash, file_hash(bank_path(backbone, "validation"))]
+        self.hash = fingerprint(self._backbone.weights, tuning, _RECIPE, onnxruntime.__version__, WINDOW, OVERLAP)
+        self.folder = cache_path(f"{'tuned' if adapter else 'untuned'}-{backbone}-{self.hash}")
         self._lock = threading.Lock()
         self._loaded: tuple[Tokenizer, onnxruntime.InferenceSession] | None = None
 
@@ -78,12 +77,16 @@ class Runtime:
     def loaded(self) -> bool:
         return self._loaded is not None
 
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self._load()[0]
+
     def build(self) -> Path:
         return build_once(self.folder, self._compile)
 
     def windows(self, text: str, hypothesis: str | None = None) -> list[list[int]]:
         """The whole text as overlapping runs of token IDs, each followed by the hypothesis if there is one."""
-        tokenizer, _ = self._load()
+        tokenizer = self.tokenizer
         first = tokenizer.encode(text, add_special_tokens=False)
         first.truncate(WINDOW, stride=OVERLAP)
         second = tokenizer.encode(hypothesis, add_special_tokens=False) if hypothesis else None
@@ -91,6 +94,9 @@ class Runtime:
             second.truncate(WINDOW)
         whole = tokenizer.post_process(first, second)
         return [whole.ids] + [window.ids for window in whole.overflowing]
+
+    def read(self, texts: Sequence[str]) -> list[np.ndarray]:
+        return self.run([self.windows(text) for text in texts])
 
     def run(self, groups: Sequence[list[list[int]]]) -> list[np.ndarray]:
         """For each group of windows, the network's output for each window.
@@ -120,12 +126,10 @@ class Runtime:
         say(f"First use: fetching {self._backbone.repository}...")
         source = self._backbone.fetch(self._settings.folders)
         say("First use: compiling it for this machine (about half a minute)...")
-        tokenizer, rows = load_tokenizer(source), bank_rows(self._lane, "validation")
-        samples = [tokenizer.encode(row.text).ids[:WINDOW] for row in rows[:: len(rows) // SAMPLES]]
-        arguments = [self._kind, source, out, *([self._adapter.path] if self._adapter else [])]
+        arguments = [self._backbone.role, source, out, *([self._adapter.path] if self._adapter else [])]
         command = [sys.executable, "-P", "-m", "triage_bot.classifier.encoders.compiler", *map(str, arguments)]
         limited = os.environ | {"OMP_NUM_THREADS": str(thread_count(self._settings))}
-        done = subprocess.run(command, input=json.dumps(samples), env=limited, capture_output=True, text=True)
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, env=limited, capture_output=True, text=True)
         if done.returncode:
             cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
             raise TriageError(
