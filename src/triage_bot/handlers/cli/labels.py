@@ -31,7 +31,7 @@ def export(
 
     config, environment = settings()
     folder = environment.triage_bot_home
-    if not out and not home.has_database(folder):  # as on a new install, so it is no error
+    if not (out or folder.is_file() or home.has_database(folder)):  # as on a new install, so it is no error
         say(f"There are no labels in {folder}. If the bot uses another folder, set TRIAGE_BOT_HOME.")
         return
     wanted = None if status == "all" else status
