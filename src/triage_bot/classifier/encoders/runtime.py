@@ -135,3 +135,5 @@ class Runtime:
             raise TriageError(
                 f"Compiling the model failed: {cause}. It needs 3 GB of memory and 1 GB free in {out.parent}."
             )
+        for path in out.iterdir():
+            path.chmod(0o644)  # onnx keeps its weights to their owner, but one user may build a cache for another
