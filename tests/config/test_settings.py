@@ -76,3 +76,9 @@ def test_labels_as_people_write_them(question, written, option):
 def test_an_unknown_label_is_refused(question, written):
     with pytest.raises(ValueError, match="is not one of"):
         parse_config({}).questions[question].option(written)
+
+
+def test_a_level_called_level_one_is_found_by_its_name():
+    scale = {"type": "score", "criteria": ["Level 3: minor", "Level 2: major", "Level 1: outage"]}
+    severity = parse_config({"questions": {"severity": scale}}).questions["severity"]
+    assert [severity.option(f"level {number}") for number in (3, 2, 1)] == ["0", "1", "2"]

@@ -104,8 +104,10 @@ class Score(BaseQuestion):
         return int(option)
 
     def spellings(self, option: str) -> list[str]:
-        name = self.name(option)
-        return [option, f"{option}.0", f"level {option}", *([] if name.isdigit() else [name])]
+        """A level goes by "level 2" unless that is some level's own name."""
+        name, spelled = self.name(option), f"level {option}"
+        taken = any(folded(self.name(level)) == spelled for level in self.options)
+        return [option, f"{option}.0", *([] if taken else [spelled]), *([] if name.isdigit() else [name])]
 
     def namesake(self, option: str) -> str | None:
         return next((level for level in self.options if self.name(level) == option != level), None)
