@@ -141,7 +141,7 @@ class Readers:
 
     def entailed(self, texts: Sequence[str], claim: str) -> np.ndarray:
         """For each text, the entailment model's output on the window that supports the claim best."""
-        outputs = self.entailment.run([self.entailment.windows(text, claim) for text in texts])
+        outputs = self.entailment.read(texts, claim)
         return np.stack([windows[windows[:, 0].argmax()] for windows in outputs]).astype(np.float64)
 
 

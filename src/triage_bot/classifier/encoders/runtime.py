@@ -7,6 +7,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -95,8 +96,8 @@ class Runtime:
         whole = tokenizer.post_process(first, second)
         return [whole.ids] + [window.ids for window in whole.overflowing]
 
-    def read(self, texts: Sequence[str]) -> list[np.ndarray]:
-        return self.run([self.windows(text) for text in texts])
+    def read(self, texts: Sequence[str], hypothesis: str | None = None) -> list[np.ndarray]:
+        return self.run([self.windows(text, hypothesis) for text in texts])
 
     def run(self, groups: Sequence[list[list[int]]]) -> list[np.ndarray]:
         """For each group of windows, the network's output for each window.
@@ -104,16 +105,20 @@ class Runtime:
         Each runs alone: a batch would share one 8-bit scale, so a text's answer would depend on its neighbours.
         """
         _, session = self._load()
-        with ThreadPoolExecutor(thread_count(self._settings)) if self._bulk else nullcontext() as pool:
+        with ThreadPoolExecutor(self._threads) if self._bulk else nullcontext() as pool:
             outputs = (pool.map if pool else map)(lambda ids: session.run(None, {"input": [ids]})[0][0], chain(*groups))
             return [np.stack(list(islice(outputs, len(group)))) for group in groups]
+
+    @cached_property
+    def _threads(self) -> int:
+        return thread_count(self._settings)
 
     def _load(self) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
         with self._lock:
             if self._loaded is None:
                 folder = self.build()
                 try:
-                    threads = 1 if self._bulk else thread_count(self._settings)
+                    threads = 1 if self._bulk else self._threads
                     session = open_session(folder / "model.onnx", threads, overflows(folder / "probe.onnx"))
                     self._loaded = load_tokenizer(folder), session
                 except Exception as error:
@@ -128,7 +133,7 @@ class Runtime:
         say("First use: compiling it for this machine (about half a minute)...")
         arguments = [self._backbone.role, source, out, *([self._adapter.path] if self._adapter else [])]
         command = [sys.executable, "-P", "-m", "triage_bot.classifier.encoders.compiler", *map(str, arguments)]
-        limited = os.environ | {"OMP_NUM_THREADS": str(thread_count(self._settings))}
+        limited = os.environ | {"OMP_NUM_THREADS": str(self._threads)}
         done = subprocess.run(command, stdin=subprocess.DEVNULL, env=limited, capture_output=True, text=True)
         if done.returncode:
             cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]

@@ -6,13 +6,13 @@ from typing import Literal
 
 from triage_bot.config.errors import TriageError
 
-Format = Literal["jsonl", "csv", "xlsx"]
+Format = Literal["jsonl", "csv", "tsv", "xlsx"]
 SUFFIXES: dict[str, Format] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
     ".csv": "csv",
-    ".tsv": "csv",
+    ".tsv": "tsv",
     ".txt": "csv",
     ".xlsx": "xlsx",
 }

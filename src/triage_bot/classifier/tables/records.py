@@ -52,7 +52,7 @@ def records(path: Path, columns: Columns) -> Iterator[Record | BadRow]:
     try:
         if format == "jsonl":
             yield from _from_jsonl(path, columns)
-        elif format == "csv":
+        elif format in ("csv", "tsv"):
             yield from _from_grid(csv_grid(path, columns), columns)
         else:
             from triage_bot.classifier.tables.workbooks import xlsx_grid  # openpyxl would slow every start

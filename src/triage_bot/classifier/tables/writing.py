@@ -7,12 +7,12 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from triage_bot.classifier.tables.formats import defuse, format_of, part_name
+from triage_bot.classifier.tables.formats import Format, defuse, format_of, part_name
 from triage_bot.config.errors import TriageError
 
 MAX_SHEET_ROWS = 1_048_576
@@ -27,7 +27,7 @@ def write_records(records: Records, target: Path | IO[bytes]) -> None:
     if not isinstance(target, Path):
         _write_jsonl(records, target)
         return
-    write = partial(_write_csv, delimiter="\t") if target.suffix.lower() == ".tsv" else _WRITERS[format_of(target)]
+    write = _WRITERS[format_of(target)]
     try:
         with tempfile.TemporaryFile() as draft:  # a failure on the way leaves an earlier file as it was
             write(records, draft)
@@ -102,4 +102,9 @@ def _table(records: Records) -> Iterable[list[Any]]:
         yield [record.get(name) for name in header]
 
 
-_WRITERS = {"jsonl": _write_jsonl, "csv": _write_csv, "xlsx": _write_xlsx}
+_WRITERS: dict[Format, Callable[[Records, IO[bytes]], None]] = {
+    "jsonl": _write_jsonl,
+    "csv": _write_csv,
+    "tsv": partial(_write_csv, delimiter="\t"),
+    "xlsx": _write_xlsx,
+}
